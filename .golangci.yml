@@ -1,0 +1,71 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    misspell:
+      mode: restricted
+    # The import rules of docs/architecture.md. Each rule denies all of our packages and allows the longer prefixes it names.
+    depguard:
+      rules:
+        leaves:
+          list-mode: lax
+          files: ["${base-path}/jdwp/**", "${base-path}/capture/**", "${base-path}/internal/launch/**", "${base-path}/internal/source/**", "${base-path}/internal/suggest/**", "!$test"]
+          deny: &ours
+            - pkg: github.com/tandem-debug/tandem
+              desc: see the import rules in docs/architecture.md
+        hub:
+          list-mode: lax
+          files: ["${base-path}/internal/hub/**", "!$test"]
+          allow: [github.com/tandem-debug/tandem/internal/launch]
+          deny: *ours
+        above-the-base:
+          list-mode: lax
+          files: ["${base-path}/internal/target/**", "${base-path}/internal/session/**", "!$test"]
+          allow:
+            - github.com/tandem-debug/tandem/capture
+            - github.com/tandem-debug/tandem/internal/launch
+            - github.com/tandem-debug/tandem/internal/source
+            - github.com/tandem-debug/tandem/internal/suggest
+            - github.com/tandem-debug/tandem/internal/target
+          deny: *ours
+        front-ends:
+          list-mode: lax
+          files: ["${base-path}/dap/**", "${base-path}/mcp/**", "!$test"]
+          allow:
+            - github.com/tandem-debug/tandem/capture
+            - github.com/tandem-debug/tandem/internal/launch
+            - github.com/tandem-debug/tandem/internal/session
+            - github.com/tandem-debug/tandem/internal/source
+            - github.com/tandem-debug/tandem/internal/suggest
+            - github.com/tandem-debug/tandem/internal/target
+          deny: *ours
+        jvm:
+          list-mode: lax
+          files: ["${base-path}/internal/jvm/**", "!$test"]
+          allow:
+            - github.com/tandem-debug/tandem/capture
+            - github.com/tandem-debug/tandem/internal/jvm/
+            - github.com/tandem-debug/tandem/internal/launch
+            - github.com/tandem-debug/tandem/internal/source
+            - github.com/tandem-debug/tandem/internal/suggest
+            - github.com/tandem-debug/tandem/internal/target
+            - github.com/tandem-debug/tandem/jdwp
+          deny: *ours
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]

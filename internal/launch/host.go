@@ -1,0 +1,39 @@
+package launch
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// Host is a client's place on the machine. Programs start there, and so get that client's directory,
+// environment and sandbox.
+type Host interface {
+	// Dir is the client's working directory.
+	Dir() string
+	// Getenv reads the client's environment.
+	Getenv(name string) string
+	// Start runs a program under a supervisor. The program outlives ctx and the client, but not the caller's process.
+	// Its output goes to the writers, one write at a time, until Done is closed.
+	Start(ctx context.Context, command Command, stdout, stderr io.Writer) (Process, error)
+}
+
+// Command is a program to run. It never passes through a shell.
+type Command struct {
+	Argv []string          `json:"argv"`
+	Dir  string            `json:"dir,omitempty"` // empty means the client's directory
+	Env  map[string]string `json:"env,omitempty"` // added to the client's environment
+}
+
+// Process is a running program with all its descendants.
+type Process interface {
+	// Write sends to the program's standard input.
+	io.Writer
+	PID() int
+	// End asks the process tree to exit, and kills it once grace has passed (at once if that is zero). It does not wait.
+	End(grace time.Duration)
+	// Done is closed when the program has exited and all its output has been delivered.
+	Done() <-chan struct{}
+	// ExitCode is valid after Done: 128+N after signal N, and -1 when it cannot be known.
+	ExitCode() int
+}
