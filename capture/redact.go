@@ -1,0 +1,73 @@
+package capture
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const mask = "<redacted>"
+
+var (
+	namePattern = regexp.MustCompile(`[\pL\pN_$-]+`)
+	// Words that mean a secret wherever they stand in a name, once case and separators are gone.
+	secretAnywhere = regexp.MustCompile(`passw(or)?d|passphrase|secret($|[^a]|a[^r])|credential|authorization|(api|access|private|signing|encryption)key`)
+	// Words that mean one only at the end: accessToken is a secret, tokenizer and tokenType are not.
+	secretAtEnd = regexp.MustCompile(`(token|cookie|pwd|jwt)s?\d*$`)
+	separators  = strings.NewReplacer("_", "", "-", "", "$", "")
+)
+
+// namesSecret reports whether a name, a map key or any name in an expression is a secret's.
+func namesSecret(text string) bool {
+	return slices.ContainsFunc(namePattern.FindAllString(strings.ToLower(text), -1), func(name string) bool {
+		name = separators.Replace(name)
+		return secretAnywhere.MatchString(name) || secretAtEnd.MatchString(name)
+	})
+}
+
+// Redact masks the text in a value that is reached through a secret's name (password, apiKey, authorization…):
+// name itself, which may be an expression, or a field or map key inside the value.
+func (v Value) Redact(name string) Value { return v.redact(namesSecret(name)) }
+
+func (v Value) redact(secret bool) Value {
+	if secret && v.holdsText() {
+		return Value{Kind: KindString, Type: v.Type, Text: mask, Redacted: true}
+	}
+	v.Fields, v.Elements, v.Entries = slices.Clone(v.Fields), slices.Clone(v.Elements), slices.Clone(v.Entries)
+	secretPair := v.isSecretPair()
+	for i, field := range v.Fields {
+		v.Fields[i].Value = field.Value.redact(secret || namesSecret(field.Name) || secretPair && field.Name != "key")
+	}
+	for i, element := range v.Elements {
+		v.Elements[i] = element.redact(secret)
+	}
+	for i, entry := range v.Entries {
+		v.Entries[i] = Entry{entry.Key.redact(secret), entry.Value.redact(secret || namesSecret(entry.Key.Text))}
+	}
+	return v
+}
+
+// isSecretPair finds a map's entry that is shown as an object, as in an entry set.
+func (v Value) isSecretPair() bool {
+	return slices.ContainsFunc(v.Fields, func(f Field) bool { return f.Name == "key" && namesSecret(f.Value.Text) })
+}
+
+// holdsText is true of the arrays in which passwords and keys are kept, too.
+func (v Value) holdsText() bool {
+	return v.Kind == KindString || v.Textual || v.Kind == KindArray && (v.Type == "char[]" || v.Type == "byte[]")
+}
+
+// Redact masks the secrets in the result's value.
+func (r Result) Redact() Result {
+	r.Value = r.Value.Redact(r.Expr)
+	// A failed call, such as a parse, tends to quote its input.
+	if r.Status == StatusError && namesSecret(r.Expr) {
+		if cause, _, quoted := strings.Cut(r.Error, ": "); quoted {
+			r.Error = cause + ": " + mask
+		}
+	}
+	return r
+}
+
+// Redact masks the secrets in the hit's captures and in its message.
+func (h Hit) Redact() Hit { return h.mapResults(Result.Redact) }

@@ -1,0 +1,203 @@
+package capture
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"sync"
+	"unsafe"
+)
+
+// firstHits is how many of a breakpoint's first hits outlast those after them.
+const firstHits = 100
+
+// Store keeps hits within a number of bytes. When it is full, the breakpoint that holds the most bytes gives up
+// hits from between its first and its newest, so a hot breakpoint never pushes out a rare one.
+// It is safe for concurrent use.
+type Store struct {
+	mu       sync.Mutex
+	maxBytes int
+	bytes    int
+	lastID   int
+	series   map[string]*series
+}
+
+// series is one breakpoint's hits. Those that were dropped all lie between first and newest.
+type series struct {
+	first, newest           []*Hit
+	firstBytes, newestBytes int
+	received                int
+}
+
+// Query selects hits. The zero value selects all.
+type Query struct {
+	// BreakpointID selects one breakpoint's hits.
+	BreakpointID string
+	// FromOrdinal and ToOrdinal are inclusive; zero leaves that end open.
+	FromOrdinal, ToOrdinal int
+	// After selects hits with a greater ID.
+	After int
+	// Limit keeps the newest of those selected, or the oldest with Oldest. Zero keeps all.
+	Limit  int
+	Oldest bool
+}
+
+// Page is the answer to a Query.
+type Page struct {
+	// Hits are in the order of their IDs.
+	Hits []Hit
+	// Matching counts the stored hits that were selected, before Limit.
+	Matching int
+	// Dropped counts the hits of the selected breakpoints that the store had no room for.
+	Dropped int
+}
+
+// NewStore returns a store whose hits take about maxBytes of memory at most.
+func NewStore(maxBytes int) *Store {
+	return &Store{maxBytes: maxBytes, series: map[string]*series{}}
+}
+
+// Add numbers the hit, keeps it, and returns it with its ID and Ordinal.
+func (s *Store) Add(hit Hit) Hit {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	own := s.series[hit.BreakpointID]
+	if own == nil {
+		own = &series{}
+		s.series[hit.BreakpointID] = own
+	}
+	s.lastID++
+	own.received++
+	hit.ID, hit.Ordinal = s.lastID, own.received
+	if hit.Captures == nil {
+		hit.Captures = []Result{}
+	}
+	size := hit.size()
+	if hit.Ordinal <= firstHits && len(own.first) == hit.Ordinal-1 && own.firstBytes < s.maxBytes/4 {
+		own.first, own.firstBytes = append(own.first, &hit), own.firstBytes+size
+	} else {
+		own.newest, own.newestBytes = append(own.newest, &hit), own.newestBytes+size
+	}
+	for s.bytes += size; s.bytes > s.maxBytes; {
+		s.bytes -= s.largest().dropOne()
+	}
+	return hit
+}
+
+func (s *Store) largest() *series {
+	var largest *series
+	for _, candidate := range s.series {
+		if largest == nil || candidate.bytes() > largest.bytes() {
+			largest = candidate
+		}
+	}
+	return largest
+}
+
+func (s *series) bytes() int { return s.firstBytes + s.newestBytes }
+
+func (s *series) kept() int { return len(s.first) + len(s.newest) }
+
+// dropOne widens the gap on its heavier side, and returns the bytes freed.
+func (s *series) dropOne() int {
+	if len(s.newest) == 0 && len(s.first) > 1 && s.kept() == s.received {
+		last := s.first[len(s.first)-1]
+		s.first, s.firstBytes = s.first[:len(s.first)-1], s.firstBytes-last.size()
+		s.newest, s.newestBytes = []*Hit{last}, last.size()
+	}
+	if len(s.newest) == 0 || len(s.first) > 1 && (s.firstBytes > s.newestBytes || len(s.newest) == 1) {
+		size := s.first[len(s.first)-1].size()
+		s.first, s.firstBytes = slices.Delete(s.first, len(s.first)-1, len(s.first)), s.firstBytes-size
+		return size
+	}
+	size := s.newest[0].size()
+	s.newest[0] = nil
+	s.newest, s.newestBytes = s.newest[1:], s.newestBytes-size
+	return size
+}
+
+// Find returns the hits that the query selects. Reading removes nothing.
+func (s *Store) Find(query Query) Page {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var page Page
+	var found []*Hit
+	for id, series := range s.series {
+		if query.BreakpointID != "" && id != query.BreakpointID {
+			continue
+		}
+		page.Dropped += series.received - series.kept()
+		for _, run := range [][]*Hit{series.first, series.newest} {
+			run = query.selectFrom(run)
+			page.Matching += len(run)
+			found = append(found, query.limit(run)...)
+		}
+	}
+	slices.SortFunc(found, func(a, b *Hit) int { return cmp.Compare(a.ID, b.ID) })
+	for _, hit := range query.limit(found) {
+		page.Hits = append(page.Hits, *hit)
+	}
+	return page
+}
+
+func (q Query) selectFrom(run []*Hit) []*Hit {
+	run = run[sort.Search(len(run), func(i int) bool { return run[i].ID > q.After && run[i].Ordinal >= q.FromOrdinal }):]
+	if q.ToOrdinal > 0 {
+		run = run[:sort.Search(len(run), func(i int) bool { return run[i].Ordinal > q.ToOrdinal })]
+	}
+	return run
+}
+
+func (q Query) limit(run []*Hit) []*Hit {
+	switch {
+	case q.Limit <= 0 || q.Limit >= len(run):
+		return run
+	case q.Oldest:
+		return run[:q.Limit]
+	}
+	return run[len(run)-q.Limit:]
+}
+
+// Count returns how many hits are kept and how many were dropped, for one breakpoint, or for all when the id is "".
+func (s *Store) Count(breakpointID string) (kept, dropped int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, series := range s.series {
+		if breakpointID == "" || id == breakpointID {
+			kept += series.kept()
+			dropped += series.received - series.kept()
+		}
+	}
+	return kept, dropped
+}
+
+// Clear forgets one breakpoint's hits and returns how many were kept.
+func (s *Store) Clear(breakpointID string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	series := s.series[breakpointID]
+	if series == nil {
+		return 0
+	}
+	delete(s.series, breakpointID)
+	s.bytes -= series.bytes()
+	return series.kept()
+}
+
+// size estimates the memory that only this hit holds. Names of types, fields and expressions are shared.
+func (h *Hit) size() int {
+	size := int(unsafe.Sizeof(*h)) + len(h.Thread) + len(h.Message) + len(h.Stack)*int(unsafe.Sizeof(Frame{}))
+	for i := range h.Captures {
+		result := &h.Captures[i]
+		size += int(unsafe.Sizeof(*result)-unsafe.Sizeof(result.Value)) + len(result.Error) + result.Value.size()
+	}
+	return size
+}
+
+func (v *Value) size() int {
+	size := int(unsafe.Sizeof(*v)) + len(v.Text) + len(v.ID) + len(v.Note) + len(v.Fields)*int(unsafe.Sizeof(""))
+	for _, child := range v.appendChildren(nil) {
+		size += child.size()
+	}
+	return size
+}

@@ -1,0 +1,118 @@
+package target
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tandem-debug/tandem/capture"
+)
+
+// BreakpointID names a breakpoint within a session: "bp-1".
+type BreakpointID string
+
+// Place says where a breakpoint is: a line of a file or class, the entry of a method, or the throw of an exception.
+type Place struct {
+	// File is an absolute path when the file was found, and otherwise the end of one.
+	File string
+	// Class is a full or simple name, or whole words of one.
+	Class  string
+	Line   int // wins over Method
+	Method string
+
+	// Exception is a class name; its subclasses match too.
+	Exception        string
+	Caught, Uncaught bool
+
+	// IncludeProxies lets a name that is not exact match generated classes.
+	IncludeProxies bool
+}
+
+// Breakpoint is what a back end installs. What a pass becomes is the Observer's decision.
+type Breakpoint struct {
+	ID        BreakpointID
+	Place     Place
+	Condition string
+	Captures  []string
+	Stack     int // frames to record with each hit
+	// SuspendAll makes a stop here hold every thread.
+	SuspendAll bool
+}
+
+// BindState says how far a breakpoint is installed.
+type BindState int
+
+const (
+	// Pending waits for code to load.
+	Pending BindState = iota
+	// Unbindable found its class or file, which has no code at the place.
+	Unbindable
+	// Bound is installed at one location or more.
+	Bound
+)
+
+// Binding is the state of a breakpoint in one target.
+type Binding struct {
+	State BindState
+	// Class is the full name that the place resolved to, if any.
+	Class     string
+	Locations []Location
+	// Reason says why it is not bound, with the nearest names or lines; or what to know about how it is.
+	Reason string
+}
+
+// AmbiguousError refuses a name that fits several classes equally well.
+type AmbiguousError struct {
+	Name       string
+	Candidates []Class
+}
+
+func (e *AmbiguousError) Error() string {
+	return fmt.Sprintf("multiple classes match; %q fits %d, such as %s and %s: give the full name",
+		e.Name, len(e.Candidates), e.Candidates[0].Name, e.Candidates[1].Name)
+}
+
+// Reading says how expressions and values are read.
+type Reading struct {
+	Limits capture.Limits
+	Level  capture.Level
+	// AgentPaths applies the path rules that agents know: args[N] is the Nth parameter even where a variable is
+	// called args, and a path with more segments than Limits.MaxDepth is refused.
+	AgentPaths bool
+	// ShallowRoots shows only the direct fields of an object that an expression names with a single word.
+	ShallowRoots bool
+	// CallTimeout bounds each call into the program.
+	CallTimeout time.Duration
+}
+
+// Pass is one thread reaching a breakpoint, with its condition evaluated.
+type Pass struct {
+	// Holds is true without a condition too.
+	Holds bool
+	// Failure says why the condition had no value.
+	Failure string
+	// Cost is how long the thread has been held for it.
+	Cost time.Duration
+}
+
+// Verdict is what a pass becomes.
+type Verdict int
+
+const (
+	// Skip lets the thread go on.
+	Skip Verdict = iota
+	// Record captures the values and lets the thread go on.
+	Record
+	// Stop captures the values and keeps the thread.
+	Stop
+)
+
+// Snapshot is what one breakpoint captured at an Arrival.
+type Snapshot struct {
+	Breakpoint BreakpointID
+	Verdict    Verdict
+	Captures   []capture.Result
+	Stack      []Location
+	// Cost is how long the thread was held after the verdict, and RoundTrips how often it waited for us in all.
+	Cost       time.Duration
+	RoundTrips int
+}

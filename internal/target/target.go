@@ -1,0 +1,108 @@
+// Package target is the vocabulary of debugging (thread, frame, stop, location) and the interfaces that a
+// back end fulfils. They are cut at what a user intends, so nothing above them knows the runtime.
+package target
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tandem-debug/tandem/internal/launch"
+)
+
+// ErrGone is the answer of a target that has ended.
+var ErrGone = errors.New("the program has ended")
+
+// Backend debugs the programs of one runtime.
+type Backend interface {
+	// CheckExpression refuses text that is not an expression of the runtime's language.
+	CheckExpression(text string) error
+	// Discover lists the runtime's processes on this machine without disturbing them.
+	Discover(ctx context.Context) ([]Process, error)
+	// Prepare readies a launch. The caller runs its command.
+	Prepare(ctx context.Context, spec launch.Spec, host launch.Host) (Launch, error)
+	// Address spells the same program the same way, so that a second attach can join the first.
+	Address(ctx context.Context, attach launch.Attach) (string, error)
+	// Attach connects to the program at an address that Address gave.
+	Attach(ctx context.Context, address string, attach launch.Attach) (Target, error)
+}
+
+// Launch is a command whose processes connect back as targets.
+type Launch interface {
+	Command() launch.Command
+	// Accept waits for the next target. It comes held before its own code has run.
+	Accept(ctx context.Context) (Target, error)
+	Close() error
+}
+
+// Process is a program found on this machine.
+type Process struct {
+	PID  int
+	Name string
+	// Agent is nil when the program was started without a debug agent.
+	Agent *Agent
+}
+
+// Agent is the debug agent of a Process.
+type Agent struct {
+	Server     bool
+	Address    string // as the command line has it
+	Port       int
+	Attachable bool
+}
+
+// Target is one debugged process. Its methods may be called concurrently.
+type Target interface {
+	Info() Info
+	// Serve starts reporting to the observer. It is called once, before any other method but Info and Detach.
+	Serve(Observer)
+	// Arm installs a breakpoint where it can, and goes on installing it in code that loads later.
+	// On an error nothing stays installed.
+	Arm(ctx context.Context, breakpoint Breakpoint) (Binding, error)
+	// Explain looks again at why a breakpoint is bound as it is.
+	Explain(ctx context.Context, id BreakpointID) (Binding, error)
+	Disarm(ctx context.Context, id BreakpointID) error
+	// Start lets a target that is waiting run. It does nothing the second time.
+	Start(ctx context.Context) error
+	Threads(ctx context.Context) ([]Thread, error)
+	// Pause stops one thread, or all when asked to or when thread is zero.
+	Pause(ctx context.Context, thread ThreadID, all bool) (Arrival, error)
+	// CancelStep lets a thread that is in a step run freely.
+	CancelStep(ctx context.Context, thread ThreadID) error
+	// Classes lists the loaded classes whose name contains part, sorted by name.
+	Classes(ctx context.Context, part string) ([]Class, error)
+	// Detach leaves the program running as if it had never been debugged. The observer's Gone follows.
+	Detach(ctx context.Context)
+}
+
+// Info describes a target as it was when it connected.
+type Info struct {
+	Description   string // the runtime and its version
+	Waiting       bool   // it runs nothing until Start
+	LoadedClasses int
+	// Entry is where the program's own code begins, when that is known.
+	Entry *Place
+}
+
+// Observer is the session, as one target sees it. No method blocks.
+type Observer interface {
+	// Reading says how a breakpoint's expressions are read just now, or false if it is no longer wanted.
+	Reading(id BreakpointID) (Reading, bool)
+	// Judge counts a pass and decides what it becomes.
+	Judge(id BreakpointID, pass Pass) Verdict
+	// Arrived reports the hits of one thread at one place, its stop, or both. Hits are reported before the thread goes on.
+	Arrived(Arrival)
+	// StepAbandoned says that a step will end in no stop, because its thread ended.
+	StepAbandoned(thread ThreadID)
+	// Rebound says that a binding changed after Arm returned.
+	Rebound(id BreakpointID, binding Binding)
+	// Gone says that the target ended, or that its connection did.
+	Gone()
+}
+
+// Class is a loaded class.
+type Class struct {
+	Name      string
+	Proxy     bool
+	Interface bool
+	Prepared  bool
+}
