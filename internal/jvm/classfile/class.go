@@ -1,0 +1,136 @@
+// Package classfile reads the parts of a JVM class file that a debugger needs.
+package classfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+const magic = 0xcafebabe
+
+// Class is a parsed class file.
+type Class struct {
+	Name                 string // the dotted binary name, such as "demo.Outer$Inner"
+	Super                string // dotted; empty for java.lang.Object and for a module
+	SourceFile           string // without a folder; empty when compiled with -g:none
+	SourceDebugExtension string // the SMAP of Kotlin and JSP classes
+	Fields               []Field
+	Methods              []Method
+}
+
+// Field is a field that a class declares.
+type Field struct {
+	Name       string
+	Descriptor string
+	Flags      uint16
+}
+
+// Method is a method, constructor or initialiser that a class declares.
+type Method struct {
+	Name       string
+	Descriptor string
+	Flags      uint16
+	Code       []byte // nil when abstract or native
+	Lines      []Line // in the file's order, which need not be that of PC
+}
+
+// Line says that the code of a source line starts at an offset into Method.Code.
+type Line struct {
+	PC   int
+	Line int
+}
+
+// Parse reads a class file of any version. The result shares no memory with data.
+func Parse(data []byte) (*Class, error) {
+	r := &reader{rest: data}
+	if r.u4() != magic {
+		return nil, errors.New("not a class file: it does not start with 0xCAFEBABE")
+	}
+	r.bytes(4) // version
+	p := parser{r, readPool(r, int(r.u2()))}
+	class := p.class()
+	if r.err != nil {
+		return nil, fmt.Errorf("bad class file: %w", r.err)
+	}
+	return class, nil
+}
+
+type parser struct {
+	*reader
+	pool Pool
+}
+
+func (p parser) class() *Class {
+	p.u2() // flags
+	class := &Class{Name: p.className(p.u2())}
+	if super := p.u2(); super != 0 {
+		class.Super = p.className(super)
+	}
+	p.repeat(func() { p.u2() }) // interfaces
+	p.repeat(func() {
+		class.Fields = append(class.Fields, Field{Flags: p.u2(), Name: p.text(), Descriptor: p.text()})
+		p.attributes(func(string, parser) {})
+	})
+	p.repeat(func() { class.Methods = append(class.Methods, p.method()) })
+	p.attributes(func(name string, body parser) {
+		switch name {
+		case "SourceFile":
+			class.SourceFile = body.text()
+		case "SourceDebugExtension":
+			class.SourceDebugExtension = decodeText(body.rest)
+		}
+	})
+	return class
+}
+
+func (p parser) method() Method {
+	method := Method{Flags: p.u2(), Name: p.text(), Descriptor: p.text()}
+	p.attributes(func(name string, body parser) {
+		if name == "Code" {
+			method.Code, method.Lines = body.code()
+		}
+	})
+	return method
+}
+
+func (p parser) code() (code []byte, lines []Line) {
+	p.bytes(4) // sizes of the stack and the locals
+	code = bytes.Clone(p.bytes(p.u4()))
+	p.repeat(func() { p.bytes(8) }) // exception handlers
+	p.attributes(func(name string, body parser) {
+		if name == "LineNumberTable" { // there may be several
+			body.repeat(func() { lines = append(lines, Line{PC: int(body.u2()), Line: int(body.u2())}) })
+		}
+	})
+	return code, lines
+}
+
+// attributes gives each attribute a parser of its own, so what visit leaves unread is skipped.
+func (p parser) attributes(visit func(name string, body parser)) {
+	p.repeat(func() {
+		name := p.text()
+		body := parser{&reader{rest: p.bytes(p.u4())}, p.pool}
+		visit(name, body)
+		if body.err != nil {
+			p.fail(fmt.Errorf("attribute %s: %w", name, body.err))
+		}
+	})
+}
+
+func (p parser) text() string {
+	index := p.u2()
+	text, ok := p.pool.text(index)
+	if !ok {
+		p.fail(fmt.Errorf("constant %d is not text", index))
+	}
+	return text
+}
+
+func (p parser) className(index uint16) string {
+	name, ok := p.pool.class(index)
+	if !ok {
+		p.fail(fmt.Errorf("constant %d is not a class", index))
+	}
+	return name
+}
