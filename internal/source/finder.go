@@ -1,0 +1,167 @@
+// Package source finds and reads source files.
+package source
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// After a walk, a root rests for minRest, or for restPerWalk times as long as the walk took if that is more.
+const (
+	minRest     = 3 * time.Second
+	restPerWalk = 30
+)
+
+// conventionalFolders are where Maven, Gradle and plain projects keep packages.
+var conventionalFolders = []string{".", "src/main/java", "src/main/kotlin", "src/test/java", "src/test/kotlin", "src"}
+
+// Finder finds files under some folders. It is safe for concurrent use.
+type Finder struct {
+	roots []*root
+	now   func() time.Time
+}
+
+// NewFinder returns a Finder in which earlier roots win. It reads nothing yet.
+func NewFinder(roots ...string) *Finder {
+	f := &Finder{now: time.Now}
+	for _, dir := range roots {
+		if dir == "" {
+			continue
+		}
+		dir = filepath.Clean(dir)
+		if !slices.ContainsFunc(f.roots, func(r *root) bool { return r.dir == dir }) {
+			f.roots = append(f.roots, &root{dir: dir})
+		}
+	}
+	return f
+}
+
+// Find maps a package-relative name, such as "demo/Vals.java", to a file.
+// A Java or Kotlin file matches by the package that it declares, wherever it is; any other by its path.
+func (f *Finder) Find(relative string) (path string, ok bool) {
+	want, ok := newWanted(relative)
+	if !ok {
+		return "", false
+	}
+	for _, root := range f.roots {
+		for _, folder := range conventionalFolders {
+			if path := filepath.Join(root.dir, folder, want.relative); want.is(path) {
+				return path, true
+			}
+		}
+		if path, ok := root.current(f.now).find(want); ok {
+			return path, true
+		}
+	}
+	if want.inJDK() {
+		return "", false
+	}
+	for _, root := range f.roots {
+		if root.refresh(f.now) {
+			if path, ok := root.current(f.now).find(want); ok {
+				return path, true
+			}
+		}
+	}
+	return "", false
+}
+
+// Match lists the files under the roots whose path ends with name, in whole segments:
+// by root, and then shallowest first.
+func (f *Finder) Match(name string) []string {
+	name = filepath.Clean(name)
+	var matches []string
+	seen := map[string]bool{} // roots may overlap
+	for _, root := range f.roots {
+		root.refresh(f.now)
+		paths := root.current(f.now).paths(filepath.Base(name))
+		if filepath.IsLocal(name) { // found even where the index does not go
+			paths = slices.Insert(paths, 0, filepath.Join(root.dir, name))
+		}
+		for _, path := range paths {
+			if !seen[path] && endsWith(path, name) && isFile(path) {
+				seen[path] = true
+				matches = append(matches, path)
+			}
+		}
+	}
+	return matches
+}
+
+// root is a folder with its lazy index. Callers wait for the first walk; during a later one they use the old index.
+type root struct {
+	dir   string
+	first sync.Once
+	index atomic.Pointer[index]
+	due   atomic.Pointer[time.Time] // of the next walk; nil before the first and during each
+}
+
+func (r *root) current(now func() time.Time) *index {
+	r.first.Do(func() { r.rebuild(now) })
+	return r.index.Load()
+}
+
+// refresh walks again if that is due, and says whether it did.
+func (r *root) refresh(now func() time.Time) bool {
+	due := r.due.Load()
+	if due == nil || now().Before(*due) || !r.due.CompareAndSwap(due, nil) {
+		return false
+	}
+	r.rebuild(now)
+	return true
+}
+
+func (r *root) rebuild(now func() time.Time) {
+	start := now()
+	r.index.Store(walk(r.dir))
+	end := now()
+	r.due.Store(new(end.Add(max(minRest, restPerWalk*end.Sub(start)))))
+}
+
+// wanted is a file as a class names it.
+type wanted struct {
+	relative string
+	pkg      string
+}
+
+// newWanted refuses names that leave a root, since they come from the debugged program.
+func newWanted(relative string) (wanted, bool) {
+	want := wanted{relative: filepath.Clean(relative)}
+	if dir := filepath.Dir(want.relative); dir != "." {
+		want.pkg = strings.ReplaceAll(dir, string(filepath.Separator), ".")
+	}
+	return want, filepath.IsLocal(relative)
+}
+
+func (w wanted) declaresPackage() bool {
+	return filepath.Ext(w.relative) == ".java" || isKotlin(w.relative)
+}
+
+// is says whether a file of the right base name is the wanted one.
+func (w wanted) is(path string) bool {
+	if !w.declaresPackage() {
+		return endsWith(path, w.relative) && isFile(path)
+	}
+	name, err := Package(path)
+	return err == nil && name == w.pkg
+}
+
+// inJDK is true of the misses that nearly every stack has, and that no new walk will cure.
+func (w wanted) inJDK() bool {
+	top, _, _ := strings.Cut(w.pkg, ".")
+	return top == "java" || top == "jdk" || top == "sun"
+}
+
+func endsWith(path, name string) bool {
+	return path == name || strings.HasSuffix(path, string(filepath.Separator)+name)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}

@@ -1,0 +1,113 @@
+package source
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A root can be a whole home directory, so one walk stops at either limit.
+const (
+	maxWalkEntries = 200_000
+	maxWalkTime    = 3 * time.Second
+)
+
+// index is the files under one root at one moment.
+type index struct {
+	folders  map[string][]string // by a file's base name, shallowest first
+	packages sync.Map            // a file's path to the package it declared when first read
+}
+
+// walk goes breadth first, so a cut index still has the files near the top. It does not follow links to folders.
+func walk(root string) *index {
+	type folder struct {
+		path   string
+		output bool // a build tool's output, of which only generated sources are not copies
+	}
+	found := &index{folders: map[string][]string{}}
+	budget, deadline := maxWalkEntries, time.Now().Add(maxWalkTime)
+	for queue := []folder{{path: root}}; len(queue) > 0 && budget > 0 && time.Now().Before(deadline); queue = queue[1:] {
+		dir := queue[0]
+		entries := readDir(dir.path, budget)
+		budget -= len(entries)
+		for _, entry := range entries {
+			name := entry.Name()
+			switch {
+			case dir.output && !strings.HasPrefix(name, "generated"):
+			case !entry.IsDir():
+				if filepath.Ext(name) != ".class" {
+					found.folders[name] = append(found.folders[name], dir.path)
+				}
+			case !strings.HasPrefix(name, ".") && name != "node_modules":
+				queue = append(queue, folder{filepath.Join(dir.path, name), isBuildOutput(name, entries)})
+			}
+		}
+	}
+	return found
+}
+
+// isBuildOutput judges a folder by its neighbours, since "build" and "target" are also names of packages.
+func isBuildOutput(name string, siblings []fs.DirEntry) bool {
+	var signs []string
+	switch name {
+	case "target", "build", "out":
+		signs = []string{"src", "pom.xml", "build.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts", ".idea"}
+	case "bin":
+		signs = []string{".classpath"}
+	default:
+		return false
+	}
+	return slices.ContainsFunc(siblings, func(entry fs.DirEntry) bool { return slices.Contains(signs, entry.Name()) })
+}
+
+// readDir returns up to limit entries, by name; a directory that cannot be read has none.
+func readDir(dir string, limit int) []fs.DirEntry {
+	// The dot makes the open fail, not block, when a root is a pipe.
+	file, err := os.Open(dir + string(filepath.Separator) + ".")
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	entries, _ := file.ReadDir(limit)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries
+}
+
+// paths lists the files of that base name.
+func (x *index) paths(base string) []string {
+	var paths []string
+	for _, folder := range x.folders[base] {
+		paths = append(paths, filepath.Join(folder, base))
+	}
+	return paths
+}
+
+// find prefers a file whose folder spells its package.
+func (x *index) find(want wanted) (string, bool) {
+	paths := x.paths(filepath.Base(want.relative))
+	for _, inPlace := range []bool{true, false} {
+		for _, path := range paths {
+			if endsWith(path, want.relative) == inPlace && x.mayBe(path, want) && want.is(path) {
+				return path, true
+			}
+		}
+	}
+	return "", false
+}
+
+// mayBe spares a miss from reading every namesake again.
+func (x *index) mayBe(path string, want wanted) bool {
+	if !want.declaresPackage() {
+		return true
+	}
+	name, ok := x.packages.Load(path)
+	if !ok {
+		name, _ = Package(path)
+		x.packages.Store(path, name)
+	}
+	return name == want.pkg
+}

@@ -1,0 +1,196 @@
+package source
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	textunicode "golang.org/x/text/encoding/unicode"
+)
+
+// maxHeaderBytes is how far into a file the package declaration may be.
+const maxHeaderBytes = 256 << 10
+
+var unicodeEscape = regexp.MustCompile(`\\u+[0-9a-fA-F]{4}`)
+
+// Package returns the package that a Java or Kotlin file declares, or "" for the default package.
+func Package(path string) (name string, err error) {
+	// Opening a pipe can block for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxHeaderBytes))
+	if err != nil {
+		return "", err
+	}
+	header := &lexer{rest: decode(data), kotlin: isKotlin(path)}
+	name, ok := header.packageName()
+	if header.rest == "" && len(data) == maxHeaderBytes {
+		return "", fmt.Errorf("cannot tell the package of %s from its first %d KB", path, maxHeaderBytes>>10)
+	}
+	if !ok {
+		return "", fmt.Errorf("%s has a package declaration with no valid name", path)
+	}
+	return name, nil
+}
+
+func isKotlin(path string) bool {
+	ext := filepath.Ext(path)
+	return ext == ".kt" || ext == ".kts"
+}
+
+// decode converts UTF-16, known by its mark or by the zero half of a first ASCII character.
+// In other encodings the punctuation that matters here is ASCII already.
+func decode(data []byte) string {
+	if len(data) >= 2 {
+		little := bytes.HasPrefix(data, []byte{0xff, 0xfe}) || data[1] == 0
+		if big := bytes.HasPrefix(data, []byte{0xfe, 0xff}) || data[0] == 0; big || little {
+			order := textunicode.BigEndian
+			if little {
+				order = textunicode.LittleEndian
+			}
+			data, _ = textunicode.UTF16(order, textunicode.IgnoreBOM).NewDecoder().Bytes(data) // bad units become U+FFFD
+		}
+	}
+	return strings.TrimPrefix(string(data), "\ufeff")
+}
+
+// lexer reads what may come before a package declaration: a #! line, comments and annotations.
+type lexer struct {
+	rest   string
+	kotlin bool
+}
+
+func (l *lexer) packageName() (name string, ok bool) {
+	if l.take("#!") {
+		l.skipLine()
+	}
+	for l.takeToken("@") {
+		l.dottedName()
+		if l.takeToken(":") { // Kotlin's @file:Name and @file:[A B]
+			l.dottedName()
+		}
+		l.skipBrackets()
+	}
+	if l.word() != "package" {
+		return "", true
+	}
+	name, ok = l.dottedName()
+	if !utf8.ValidString(name) { // the file does not say which legacy encoding it has; this is the commonest
+		name, _ = charmap.Windows1252.NewDecoder().String(name)
+	}
+	return unicodeEscape.ReplaceAllStringFunc(name, func(escape string) string {
+		code, _ := strconv.ParseUint(escape[len(escape)-4:], 16, 16)
+		return string(rune(code))
+	}), ok
+}
+
+func (l *lexer) dottedName() (name string, ok bool) {
+	var parts []string
+	for more := true; more; more = l.takeToken(".") {
+		word := l.word()
+		if word == "" {
+			return "", false
+		}
+		parts = append(parts, word)
+	}
+	return strings.Join(parts, "."), true
+}
+
+func (l *lexer) word() (word string) {
+	if l.takeToken("`") {
+		word, l.rest, _ = strings.Cut(l.rest, "`")
+		return word
+	}
+	rest := strings.TrimLeftFunc(l.rest, func(r rune) bool {
+		return r >= utf8.RuneSelf || r == '_' || r == '$' || r == '\\' || unicode.IsLetter(r) || unicode.IsDigit(r)
+	})
+	word, l.rest = l.rest[:len(l.rest)-len(rest)], rest
+	return word
+}
+
+// skipBrackets skips an annotation's arguments, if it has any.
+func (l *lexer) skipBrackets() {
+	if !l.takeToken("(") && !l.take("[") {
+		return
+	}
+	for depth := 1; depth > 0; {
+		switch {
+		case l.takeToken("(") || l.take("["):
+			depth++
+		case l.take(")") || l.take("]"):
+			depth--
+		case l.take(`"""`):
+			l.skipQuoted(`"""`, !l.kotlin)
+		case l.take(`"`):
+			l.skipQuoted(`"`, true)
+		case l.take(`'`):
+			l.skipQuoted(`'`, true)
+		case l.rest == "":
+			return
+		default:
+			l.skipByte()
+		}
+	}
+}
+
+func (l *lexer) skipQuoted(end string, escapes bool) {
+	for l.rest != "" && !l.take(end) {
+		if escapes {
+			l.take(`\`)
+		}
+		l.skipByte()
+	}
+}
+
+// takeToken skips space and comments, then takes text if it comes next.
+func (l *lexer) takeToken(text string) bool {
+	for {
+		l.rest = strings.TrimLeft(l.rest, " \t\r\n\f")
+		switch {
+		case l.take("//"):
+			l.skipLine()
+		case l.take("/*"):
+			l.skipComment()
+		default:
+			return l.take(text)
+		}
+	}
+}
+
+func (l *lexer) skipComment() {
+	for depth := 1; depth > 0 && l.rest != ""; {
+		switch {
+		case l.take("*/"):
+			depth--
+		case l.kotlin && l.take("/*"): // Kotlin's comments nest and Java's do not
+			depth++
+		default:
+			l.skipByte()
+		}
+	}
+}
+
+func (l *lexer) skipLine() {
+	l.rest = strings.TrimLeftFunc(l.rest, func(r rune) bool { return r != '\n' && r != '\r' })
+}
+
+func (l *lexer) skipByte() { l.rest = l.rest[min(1, len(l.rest)):] }
+
+func (l *lexer) take(text string) (ok bool) {
+	l.rest, ok = strings.CutPrefix(l.rest, text)
+	return ok
+}
