@@ -1,0 +1,11 @@
+//go:build !linux
+
+package jdwp
+
+import (
+	"io"
+	"net"
+)
+
+// withQuickAcks changes nothing here: TCP_QUICKACK is Linux's.
+func withQuickAcks(socket net.Conn) io.Reader { return socket }
