@@ -1,0 +1,84 @@
+// Command tandem is a debugger that a person in an editor (DAP) and an AI agent (MCP) use together.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem-debug/tandem/internal/hub"
+	"github.com/tandem-debug/tandem/internal/launch"
+)
+
+func main() {
+	if err := rootCommand().Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "tandem:", err)
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:               "tandem",
+		Short:             "A debugger that an editor and an AI agent use together",
+		Version:           build(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.SetVersionTemplate("tandem {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		clientCommand("dap", "Serve an editor: the Debug Adapter Protocol on standard input and output"),
+		clientCommand("mcp", "Serve an agent: the Model Context Protocol on standard input and output"),
+		&cobra.Command{
+			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+			Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "tandem", build()) },
+		},
+		&cobra.Command{
+			Use: hub.ServeCommand + " RUNTIME_DIR", Hidden: true, Args: cobra.ExactArgs(1),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				return hub.Serve(untilSignal(cmd.Context()), args[0], build(), newHandler)
+			},
+		},
+		&cobra.Command{
+			Use: launch.SuperviseCommand + " [RUNTIME_DIR TICKET]", Hidden: true,
+			RunE: func(_ *cobra.Command, args []string) error { return hub.Supervise(args, build()) },
+		},
+	)
+	return root
+}
+
+func clientCommand(protocol, summary string) *cobra.Command {
+	options := hub.Options{Protocol: protocol, Build: build(), NewHandler: newHandler}
+	cmd := &cobra.Command{
+		Use: protocol, Short: summary, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if options.Workspace, err = findWorkspace(options.Workspace); err != nil {
+				return err
+			}
+			return hub.Run(untilSignal(cmd.Context()), options)
+		},
+	}
+	cmd.Flags().StringVar(&options.Workspace, "workspace", "",
+		"the `folder` whose sessions this client shares (default: the git root, else the current folder)")
+	cmd.Flags().BoolVar(&options.Standalone, "standalone", false, "run without the hub, and share no session")
+	if protocol == "mcp" {
+		cmd.Flags().BoolVar(&options.ReadOnly, "read-only", false,
+			"let the agent only observe: it runs no code in the program, and starts and stops no process")
+	}
+	return cmd
+}
+
+// untilSignal is cancelled by the first request to stop. A second one ends the process at once.
+func untilSignal(parent context.Context) context.Context {
+	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	return ctx
+}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// findWorkspace returns the given folder, else the git root of the current folder, else the current folder.
+// Links are resolved, so that clients which spell the path differently still meet.
+func findWorkspace(given string) (string, error) {
+	dir, err := realDir(cmp.Or(given, "."))
+	if err != nil {
+		return "", fmt.Errorf("cannot use the workspace: %w; pass --workspace with a folder that exists", err)
+	}
+	if given != "" {
+		return dir, nil
+	}
+	for root := dir; ; root = filepath.Dir(root) {
+		// In a worktree or a submodule, .git is a file.
+		if _, err := os.Stat(filepath.Join(root, ".git")); err == nil {
+			return root, nil
+		}
+		if root == filepath.Dir(root) {
+			return dir, nil
+		}
+	}
+}
+
+func realDir(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		// The current folder is resolved first, or ".." would lead to the parent of a link.
+		current, err := os.Getwd()
+		if err == nil {
+			current, err = filepath.EvalSymlinks(current)
+		}
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(current, path)
+	}
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder", path)
+	}
+	return path, nil
+}

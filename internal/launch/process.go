@@ -1,0 +1,156 @@
+package launch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+)
+
+// startTimeout bounds the wait for a supervisor to say whether its program started.
+const startTimeout = 30 * time.Second
+
+var errExited = errors.New("the program has exited")
+
+// StartOver has the supervisor at the other end of conn run command, as Host.Start describes. It owns conn.
+func StartOver(ctx context.Context, conn io.ReadWriteCloser, command Command, stdout, stderr io.Writer) (Process, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("the supervisor did not answer in %v", startTimeout))
+	defer cancel()
+	keep := context.AfterFunc(ctx, func() { conn.Close() })
+	frames := &frameReader{from: conn}
+	pid, err := requestStart(conn, frames, command)
+	if !keep() {
+		return nil, context.Cause(ctx)
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	p := &process{conn: conn, pid: pid, turn: make(chan struct{}, 1), taken: make(chan string, 1), done: make(chan struct{})}
+	go p.receive(frames, stdout, stderr)
+	return p, nil
+}
+
+func requestStart(conn io.Writer, frames *frameReader, command Command) (pid int, err error) {
+	request, err := json.Marshal(command)
+	if err == nil {
+		err = writeFrame(conn, frameStart, request)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("cannot send the command to the supervisor: %w", err)
+	}
+	switch kind, payload, err := frames.next(); {
+	case err != nil:
+		return 0, fmt.Errorf("the supervisor ended before it started the program: %w", err)
+	case kind == frameStarted:
+		return int(decodeNumber(payload)), nil
+	case kind == frameFailed:
+		return 0, errors.New(string(payload))
+	default:
+		return 0, fmt.Errorf("the supervisor answered with a frame of kind %d", kind)
+	}
+}
+
+// process is the near end of a supervisor's connection. Its goroutines: receive, which ends with the connection,
+// and one for each End, which ends once its frame is sent.
+type process struct {
+	conn  io.ReadWriteCloser
+	pid   int
+	turn  chan struct{} // held by the one Write in progress
+	taken chan string
+	done  chan struct{}
+	code  int
+}
+
+func (p *process) PID() int              { return p.pid }
+func (p *process) Done() <-chan struct{} { return p.done }
+
+func (p *process) ExitCode() int {
+	select {
+	case <-p.done:
+		return p.code
+	default:
+		return -1
+	}
+}
+
+// End works after Done too: the supervisor stays for as long as any descendant does.
+func (p *process) End(grace time.Duration) {
+	go func() {
+		// This fails only when the connection is gone, which ends the tree as well.
+		_ = writeFrame(p.conn, frameEnd, encodeNumber(int64(grace)))
+	}()
+}
+
+// Write sends one chunk at a time, so that a program which does not read never stands in the way of End.
+func (p *process) Write(input []byte) (int, error) {
+	p.turn <- struct{}{}
+	defer func() { <-p.turn }()
+	written := 0
+	for chunk := range slices.Chunk(input, chunkSize) {
+		if err := p.writeChunk(chunk); err != nil {
+			return written, err
+		}
+		written += len(chunk)
+	}
+	return written, nil
+}
+
+func (p *process) writeChunk(chunk []byte) error {
+	select {
+	case <-p.done:
+		return errExited
+	default:
+	}
+	if writeFrame(p.conn, frameInput, chunk) != nil {
+		return errExited
+	}
+	var failure string
+	select {
+	case failure = <-p.taken:
+	case <-p.done:
+		select {
+		case failure = <-p.taken:
+		default:
+			return errExited
+		}
+	}
+	if failure != "" {
+		return errors.New(failure)
+	}
+	return nil
+}
+
+func (p *process) receive(frames *frameReader, stdout, stderr io.Writer) {
+	defer p.conn.Close()
+	p.code = p.deliver(frames, stdout, stderr)
+	close(p.done)
+	// Closing now would end the descendants that the program left running.
+	_, _ = io.Copy(io.Discard, p.conn)
+}
+
+// deliver returns the exit code. A writer that fails loses its output but does not stop the program.
+func (p *process) deliver(frames *frameReader, stdout, stderr io.Writer) int {
+	for {
+		kind, payload, err := frames.next()
+		if err != nil {
+			return -1
+		}
+		switch kind {
+		case frameStdout:
+			_, _ = stdout.Write(payload)
+		case frameStderr:
+			_, _ = stderr.Write(payload)
+		case frameInputTaken:
+			select {
+			case p.taken <- string(payload):
+			default:
+			}
+		case frameExit:
+			return int(decodeNumber(payload))
+		}
+	}
+}

@@ -1,0 +1,211 @@
+package launch
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	// orphanGrace is the time that a tree gets to exit when the connection goes or the supervisor is told to stop.
+	orphanGrace = 2 * time.Second
+	// A tree can fork while it is killed, so the kill is repeated, up to a limit for processes that cannot be killed.
+	killInterval = 50 * time.Millisecond
+	maxKills     = 200
+	// A descendant can keep the output pipes open. The exit is reported anyway, once the supervisor has waited
+	// lingerTime for more output or has passed on lingerBytes, which is more than the pipes can have held.
+	lingerTime  = 500 * time.Millisecond
+	lingerBytes = 4 << 20
+)
+
+// Supervise is the whole life of a supervisor: it runs the one command that arrives on conn, and returns when the
+// program and its descendants are gone. It changes the directory and environment of the calling process, which must
+// have been started by StartSupervisor and must exit afterwards.
+//
+// Its goroutines (listen, feed, forward, a pump for each output and the tree's own) end with that process.
+func Supervise(conn io.ReadWriter) error {
+	// Linux kills the program when the thread that started it ends.
+	runtime.LockOSThread()
+	// With SIGPIPE caught, a write to a lost connection fails and leaves the supervisor alive to clean up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+
+	frames := &frameReader{from: conn}
+	command, err := readCommand(frames)
+	if err != nil {
+		return fmt.Errorf("reading the command to supervise: %w", err)
+	}
+	program, err := startProgram(command)
+	if err != nil {
+		return writeFrame(conn, frameFailed, []byte(err.Error()))
+	}
+	s := &supervisor{
+		conn: conn, program: program,
+		input: make(chan []byte, 1), ends: make(chan time.Duration), reported: make(chan struct{}),
+	}
+	s.send(frameStarted, encodeNumber(int64(program.pid)))
+	go s.listen(frames)
+	go s.feed()
+	go s.forward()
+	if err := s.awaitTree(signals); err != nil {
+		return err
+	}
+	<-s.reported
+	return nil
+}
+
+func readCommand(frames *frameReader) (command Command, err error) {
+	kind, payload, err := frames.next()
+	if err != nil {
+		return command, err
+	}
+	if kind != frameStart {
+		return command, fmt.Errorf("got a frame of kind %d", kind)
+	}
+	err = json.Unmarshal(payload, &command)
+	return command, err
+}
+
+type supervisor struct {
+	conn     io.Writer
+	program  *program
+	input    chan []byte
+	ends     chan time.Duration
+	reported chan struct{} // closed once the exit code is sent
+}
+
+// send leaves it to listen to notice a lost connection.
+func (s *supervisor) send(kind frameKind, payload []byte) { _ = writeFrame(s.conn, kind, payload) }
+
+func (s *supervisor) listen(frames *frameReader) {
+	for {
+		kind, payload, err := frames.next()
+		if err != nil {
+			s.ends <- orphanGrace
+			return
+		}
+		switch kind {
+		case frameInput:
+			s.input <- bytes.Clone(payload)
+		case frameEnd:
+			s.ends <- time.Duration(decodeNumber(payload))
+		}
+	}
+}
+
+func (s *supervisor) feed() {
+	for chunk := range s.input {
+		var failure []byte
+		if _, err := s.program.stdin.Write(chunk); err != nil {
+			failure = []byte("the program has closed its standard input")
+		}
+		s.send(frameInputTaken, failure)
+	}
+}
+
+// awaitTree returns when the tree is gone, and ends it on request. The earliest deadline holds.
+func (s *supervisor) awaitTree(signals <-chan os.Signal) error {
+	var deadline time.Time
+	var kill <-chan time.Time
+	end := func(grace time.Duration) {
+		if deadline.IsZero() && grace > 0 {
+			s.program.terminate()
+		}
+		if at := time.Now().Add(grace); deadline.IsZero() || at.Before(deadline) {
+			deadline, kill = at, time.After(grace)
+		}
+	}
+	for kills := 0; kills < maxKills; {
+		select {
+		case <-s.program.gone:
+			return nil
+		case grace := <-s.ends:
+			end(grace)
+		case <-signals:
+			// On Windows the supervisor hears its own request to the tree, which must not cut the grace short.
+			if deadline.IsZero() {
+				end(orphanGrace)
+			}
+		case <-kill:
+			s.program.kill()
+			kill = time.After(killInterval)
+			kills++
+		}
+	}
+	return errors.New("some of the program's processes could not be killed")
+}
+
+// forward sends the output and then the exit code.
+func (s *supervisor) forward() {
+	output := make(chan []byte)
+	var pumps sync.WaitGroup
+	pumps.Go(func() { pump(s.program.stdout, frameStdout, output) })
+	pumps.Go(func() { pump(s.program.stderr, frameStderr, output) })
+	go func() {
+		pumps.Wait()
+		close(output)
+	}()
+
+	code := s.forwardUntilExit(output)
+	s.forwardRest(output)
+	s.send(frameExit, encodeNumber(int64(code)))
+	close(s.reported)
+	for range output { //nolint:revive // Descendants that still write must neither block nor get SIGPIPE.
+	}
+}
+
+func (s *supervisor) forwardUntilExit(output <-chan []byte) int {
+	for {
+		select {
+		case code := <-s.program.exited:
+			return code
+		case frame, open := <-output:
+			if !open {
+				return <-s.program.exited
+			}
+			_, _ = s.conn.Write(frame)
+		}
+	}
+}
+
+// forwardRest counts only the time spent waiting for output, so a slow reader loses none.
+func (s *supervisor) forwardRest(output <-chan []byte) {
+	for patience, sent := lingerTime, 0; patience > 0 && sent < lingerBytes; {
+		since := time.Now()
+		select {
+		case <-time.After(patience):
+			return
+		case frame, open := <-output:
+			if !open {
+				return
+			}
+			patience -= time.Since(since)
+			sent += len(frame)
+			_, _ = s.conn.Write(frame)
+		}
+	}
+}
+
+// pump turns a pipe into frames. Two buffers are enough: the receiver is done with one when it takes the other.
+func pump(pipe io.Reader, kind frameKind, output chan<- []byte) {
+	buffer, spare := make([]byte, headerSize+chunkSize), make([]byte, headerSize+chunkSize)
+	for {
+		n, err := pipe.Read(buffer[headerSize:])
+		if n > 0 {
+			output <- seal(kind, buffer[:headerSize+n])
+			buffer, spare = spare, buffer
+		}
+		if err != nil {
+			return
+		}
+	}
+}
