@@ -1,0 +1,75 @@
+// Package mirror reads a JVM's classes, objects and frames, and calls its methods. Code above it is written as if
+// each read blocked; a Reader gathers the reads of all its branches into one round trip.
+package mirror
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tandem-debug/tandem/jdwp"
+)
+
+// VM is what is known of one JVM for as long as its connection lasts. It is safe for concurrent use.
+type VM struct {
+	Conn *jdwp.Conn
+	// Release is 8, 11, 17…
+	Release int
+	// Description names the JVM and its version.
+	Description string
+
+	objects *objectLedger
+
+	mu      sync.Mutex
+	classes map[jdwp.TypeID]*Class
+	calling map[jdwp.ThreadID]bool
+	jdk     map[string]*Cell[*Type]
+}
+
+// Open asks the JVM what it is.
+func Open(ctx context.Context, conn *jdwp.Conn) (*VM, error) {
+	version, err := conn.Version().Wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	digits, _, _ := strings.Cut(strings.TrimPrefix(version.VMVersion, "1."), ".")
+	release, err := strconv.Atoi(digits)
+	if err != nil {
+		release = int(version.Major) // from 9 on the protocol's version is the release
+	}
+	return &VM{
+		Conn:        conn,
+		Release:     release,
+		Description: version.VMName + " " + version.VMVersion,
+		objects:     newObjectLedger(conn),
+		classes:     map[jdwp.TypeID]*Class{},
+		calling:     map[jdwp.ThreadID]bool{},
+		jdk:         map[string]*Cell[*Type]{},
+	}, nil
+}
+
+// Pin keeps an object from being collected, and its id valid, until a matching Unpin.
+// It takes effect with the next flush.
+func (vm *VM) Pin(object jdwp.ObjectID) { vm.objects.pin(object) }
+
+// Unpin undoes one Pin of each object.
+func (vm *VM) Unpin(objects ...jdwp.ObjectID) { vm.objects.unpin(objects) }
+
+// Calling reports whether the thread is inside a call of ours. Its events must then not stop it,
+// or the call would never return.
+func (vm *VM) Calling(thread jdwp.ThreadID) bool {
+	vm.mu.Lock()
+	defer vm.mu.Unlock()
+	return vm.calling[thread]
+}
+
+func (vm *VM) setCalling(thread jdwp.ThreadID, calling bool) {
+	vm.mu.Lock()
+	defer vm.mu.Unlock()
+	if calling {
+		vm.calling[thread] = true
+	} else {
+		delete(vm.calling, thread)
+	}
+}
