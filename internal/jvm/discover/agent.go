@@ -48,10 +48,10 @@ func splitAddress(address string) (host string, port int) {
 	return strings.Trim(address[:max(colon, 0)], "[]"), port
 }
 
-// dialHost turns "every interface" into loopback.
+// dialHost turns the names for this machine into a loopback address.
 func dialHost(host string) string {
 	switch host {
-	case "", "*", "0.0.0.0":
+	case "", "*", "0.0.0.0", "localhost":
 		return "127.0.0.1"
 	case "::":
 		return "::1"

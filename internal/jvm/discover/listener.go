@@ -43,7 +43,7 @@ func readSockets(ctx context.Context, pid int) (sockets, error) {
 
 // possibleListeners leaves out the sockets that cannot be the agent's.
 func (vm *runningVM) possibleListeners(open sockets) []netip.AddrPort {
-	if hasDebugger(vm.pid) {
+	if vm.agent.port == 0 && hasDebugger(vm.pid) {
 		return nil
 	}
 	written, err := netip.ParseAddr(vm.agent.host)
