@@ -1,0 +1,293 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// SetBreakpoint adds one breakpoint and arms it in every target. It is refused, and nothing is kept, when its place
+// is known to have no code or its class name is ambiguous. It does not start a waiting program: Go does.
+func (m *Member) SetBreakpoint(spec BreakpointSpec) (Breakpoint, error) {
+	m.client.CountAction()
+	b, err := m.declare(spec)
+	if err != nil {
+		return Breakpoint{}, err
+	}
+	s := m.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := m.register(b); err != nil {
+		return Breakpoint{}, err
+	}
+	s.unlocked(func() { err = s.reconcile(b) })
+	if binding := b.binding(); err == nil && binding.State == target.Unbindable {
+		err = fmt.Errorf("no executable location for %s: %s", describePlace(spec.Place), binding.Reason)
+	}
+	if err != nil {
+		s.unlocked(s.remove(b, m.Who()))
+		return Breakpoint{}, err
+	}
+	s.announce(b)
+	return b.view(m.redacts()), nil
+}
+
+// Placed is the outcome for one breakpoint of a set.
+type Placed struct {
+	Breakpoint
+	// Err refuses the declaration; there is then no breakpoint.
+	Err error
+}
+
+// ReplaceBreakpoints makes the member's breakpoints in a group (a file, say) exactly these, as an editor does.
+// Unchanged ones keep their id and counts. One that cannot bind is kept, since new code may yet come.
+func (m *Member) ReplaceBreakpoints(group string, specs []BreakpointSpec) []Placed {
+	placed := make([]Placed, len(specs))
+	wanted := make([]*breakpoint, len(specs))
+	for i, spec := range specs {
+		wanted[i], placed[i].Err = m.declare(spec)
+	}
+	s := m.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stale := slices.DeleteFunc(slices.Clone(s.breakpoints), func(b *breakpoint) bool { return b.owner != m || b.group != group || b.entry })
+	var added []*breakpoint
+	for i, b := range wanted {
+		if b == nil {
+			continue
+		}
+		if at := slices.IndexFunc(stale, func(old *breakpoint) bool { return reflect.DeepEqual(old.declared, b.declared) }); at >= 0 {
+			wanted[i] = stale[at]
+			stale = slices.Delete(stale, at, at+1)
+			continue
+		}
+		b.group = group
+		if placed[i].Err = m.register(b); placed[i].Err == nil {
+			added = append(added, b)
+		}
+	}
+	var after deferred
+	for _, b := range stale {
+		after = append(after, s.remove(b, m.Who()))
+	}
+	s.unlocked(append(deferred{func() { s.reconcileEach(added) }}, after...).run)
+	for _, b := range added {
+		s.announce(b)
+	}
+	for i, b := range wanted {
+		if placed[i].Err == nil {
+			placed[i].Breakpoint = b.view(m.redacts())
+		}
+	}
+	return placed
+}
+
+// RemoveBreakpoint removes one of the member's own breakpoints with its hits, and returns how many those were.
+// A person may also remove an agent's, whose hits then stay.
+func (m *Member) RemoveBreakpoint(id target.BreakpointID) (clearedHits int, err error) {
+	s := m.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := m.mayRead(); err != nil {
+		return 0, err
+	}
+	b := s.breakpoint(id)
+	switch {
+	case b == nil || b.entry:
+		return 0, fmt.Errorf("no such breakpoint: %s", id)
+	case b.owner == m:
+		clearedHits = s.hits.Clear(string(id))
+	case m.role() == Editor && b.owner.role() == Agent:
+		b.owner.notify("%s removed your breakpoint %s; its hits stay", m.Who(), id)
+	default:
+		return 0, fmt.Errorf("%s belongs to %s, and only they can remove it", id, b.owner.Who())
+	}
+	s.unlocked(s.remove(b, m.Who()))
+	return clearedHits, nil
+}
+
+func (m *Member) declare(spec BreakpointSpec) (*breakpoint, error) {
+	b, err := m.client.declare(spec)
+	if err != nil {
+		return nil, err
+	}
+	b.owner = m
+	if spec.Place.File != "" {
+		b.spec.Place.File, err = m.resolveFile(spec.Place.File)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func (m *Member) resolveFile(name string) (string, error) {
+	if filepath.IsAbs(name) {
+		return name, nil
+	}
+	s := m.session
+	for _, base := range []string{s.workspace, m.client.identity.Host.Dir()} {
+		if path := filepath.Join(base, name); isFile(path) {
+			return path, nil
+		}
+	}
+	s.mu.Lock()
+	sources := s.run.sources
+	s.mu.Unlock()
+	switch matches := sources.Match(name); len(matches) {
+	case 0:
+		return name, nil
+	case 1:
+		return matches[0], nil
+	default:
+		const listed = 5
+		return "", fmt.Errorf("%d files are called %s; give more of the path: %s",
+			len(matches), name, strings.Join(matches[:min(listed, len(matches))], ", "))
+	}
+}
+
+// reconcile arms or disarms a breakpoint in each target, so that they match what is wanted now.
+// Every change goes through here, one at a time for each breakpoint, so no order of changes can leave one behind.
+func (s *Session) reconcile(b *breakpoint) (failure error) {
+	b.reconciling <- struct{}{}
+	defer func() { <-b.reconciling }()
+	ctx, cancel := context.WithTimeout(context.Background(), targetTimeout)
+	defer cancel()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(b.bindings, func(t *liveTarget, _ target.Binding) bool { return t.run != s.run })
+	maps.DeleteFunc(b.armedIn, func(t *liveTarget, _ bool) bool { return t.run != s.run })
+	for _, t := range s.liveTargets() {
+		switch wanted := b.wanted(); {
+		case wanted && !b.armedIn[t]:
+			failure = errors.Join(failure, s.arm(ctx, b, t))
+		case !wanted && b.armedIn[t]:
+			delete(b.armedIn, t)
+			s.unlocked(func() { failure = errors.Join(failure, t.Disarm(ctx, b.id)) })
+		}
+	}
+	return failure
+}
+
+// reconcileEach works side by side, so that a distant target is not waited for once for each breakpoint.
+// A failure shows in the breakpoint's binding.
+func (s *Session) reconcileEach(breakpoints []*breakpoint) {
+	var all sync.WaitGroup
+	for _, b := range breakpoints {
+		all.Add(1)
+		s.spawn(func() {
+			defer all.Done()
+			_ = s.reconcile(b)
+		})
+	}
+	all.Wait()
+}
+
+// Rebound is part of target.Observer.
+func (t *liveTarget) Rebound(id target.BreakpointID, binding target.Binding) {
+	t.session.mu.Lock()
+	defer t.session.mu.Unlock()
+	if b := t.session.breakpoint(id); b != nil {
+		t.session.bind(b, t, binding)
+	}
+}
+
+// The methods below need s.mu.
+
+func (s *Session) arm(ctx context.Context, b *breakpoint, t *liveTarget) (err error) {
+	delete(b.bindings, t)
+	var binding target.Binding
+	s.unlocked(func() {
+		binding, err = t.Arm(ctx, target.Breakpoint{
+			ID: b.id, Place: b.spec.Place, Condition: b.spec.Condition, Captures: b.spec.Captures,
+			Stack: b.spec.Stack, SuspendAll: b.spec.SuspendAll,
+		})
+	})
+	switch _, rebound := b.bindings[t]; {
+	case errors.Is(err, target.ErrGone):
+		return nil
+	case err != nil:
+		s.bind(b, t, target.Binding{State: target.Unbindable, Reason: err.Error()})
+		return err
+	case !rebound: // otherwise the target has reported something newer meanwhile
+		s.bind(b, t, binding)
+	}
+	b.armedIn[t] = true
+	return nil
+}
+
+func (s *Session) bind(b *breakpoint, t *liveTarget, binding target.Binding) {
+	before := b.binding()
+	b.bindings[t] = binding
+	if b.announced && !b.removed && !reflect.DeepEqual(before, b.binding()) {
+		s.publishBreakpoint(BreakpointChanged, b, Who{})
+	}
+}
+
+func (m *Member) register(b *breakpoint) error {
+	err := m.mayRead()
+	if b.spec.Stop != StopNever {
+		err = m.mayControl("a breakpoint that stops")
+	}
+	if err == nil && len(m.session.breakpoints) >= maxBreakpoints {
+		err = fmt.Errorf("this session has %d breakpoints, which is the limit; remove some", maxBreakpoints)
+	}
+	if err == nil {
+		b.spec.SuspendAll = b.spec.SuspendAll || m.suspendAll
+		m.session.add(b)
+	}
+	return err
+}
+
+func (s *Session) add(b *breakpoint) {
+	if b.entry {
+		b.id = target.BreakpointID(fmt.Sprint("entry-", s.run.number))
+	} else {
+		s.lastBreakpoint++
+		b.id = target.BreakpointID(fmt.Sprint("bp-", s.lastBreakpoint))
+	}
+	b.reconciling, b.bindings, b.armedIn = make(chan struct{}, 1), map[*liveTarget]target.Binding{}, map[*liveTarget]bool{}
+	s.breakpoints = append(s.breakpoints, b)
+}
+
+func (s *Session) announce(b *breakpoint) {
+	if !b.removed {
+		b.announced = true
+		s.publishBreakpoint(BreakpointAdded, b, b.owner.Who())
+	}
+}
+
+// remove returns the I/O that is left to do.
+func (s *Session) remove(b *breakpoint, by Who) func() {
+	b.removed = true
+	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(other *breakpoint) bool { return other == b })
+	if b.announced {
+		s.publishBreakpoint(BreakpointRemoved, b, by)
+	}
+	return func() { _ = s.reconcile(b) }
+}
+
+func (s *Session) reconcileAll() deferred {
+	breakpoints := slices.Clone(s.breakpoints)
+	return deferred{func() { s.reconcileEach(breakpoints) }}
+}
+
+func (s *Session) breakpoint(id target.BreakpointID) *breakpoint {
+	if at := slices.IndexFunc(s.breakpoints, func(b *breakpoint) bool { return b.id == id }); at >= 0 {
+		return s.breakpoints[at]
+	}
+	return nil
+}
+
+func (s *Session) publishBreakpoint(kind EventKind, b *breakpoint, by Who) {
+	view := b.view(false)
+	s.publish(Event{Kind: kind, By: by, Breakpoint: &view})
+}

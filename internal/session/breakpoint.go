@@ -1,0 +1,273 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// Limits on what a client may declare.
+const (
+	maxBreakpoints = 1000
+	maxCaptures    = 100
+	maxHitStack    = 200
+)
+
+// StopMode says which of a breakpoint's hits stop their thread.
+type StopMode int
+
+const (
+	// StopNever makes a capture point or logpoint: an agent's mode A.
+	StopNever StopMode = iota
+	// StopOnce stops at the first hit of a run and captures after that: an agent's mode B.
+	StopOnce
+	// StopAlways is a person's breakpoint.
+	StopAlways
+)
+
+// BreakpointSpec is a breakpoint as a client declares it.
+type BreakpointSpec struct {
+	// Place.File may be absolute, relative to the workspace, or just the end of a path.
+	Place        target.Place
+	Condition    string
+	HitCondition string
+	// LogMessage adds its expressions to Captures; see capture.ParseLogMessage.
+	LogMessage string
+	Captures   []string
+	Stop       StopMode
+	SuspendAll bool
+	// MaxHits disarms the breakpoint after that many hits of a run. Zero means never.
+	MaxHits int
+	// Stack is how many frames each hit records.
+	Stack int
+	// Limits replace the owner's where they are not zero.
+	Limits capture.Limits
+	// SafeMode runs no target code for this breakpoint, whatever its owner's level.
+	SafeMode bool
+	// StopWait replaces the owner's setting while a StopOnce is waited for.
+	StopWait time.Duration
+}
+
+// Breakpoint is a breakpoint's state at one moment.
+type Breakpoint struct {
+	ID    target.BreakpointID
+	Owner Who
+	// Spec has Place.File resolved, and the log message's expressions among its Captures.
+	Spec BreakpointSpec
+	// Binding is the best that any target has; its Locations are those of all.
+	Binding target.Binding
+	// Hits counts over all runs, dropped ones too. The counts after Dropped are of this run.
+	Hits, Dropped int
+	// Passes counts the times it was reached.
+	Passes          int
+	ConditionFalse  int
+	ConditionErrors int
+	// ConditionError is the latest reason for which the condition had no value.
+	ConditionError string
+	// WillStop says that a hit can still stop a thread. Spent says that it is disarmed by MaxHits or its hit condition.
+	WillStop, Spent bool
+	// HeldFor is how long it has kept threads waiting in all, apart from stops.
+	HeldFor time.Duration
+	// RoundTrips is how often the thread waited for us at the latest hit.
+	RoundTrips int
+	// WhyNoHits is empty once there are hits.
+	WhyNoHits string
+}
+
+type breakpoint struct {
+	id           target.BreakpointID
+	owner        *Member
+	group        string // the set that its editor replaces as a whole
+	entry        bool   // ours, for stopOnEntry: never listed
+	spec         BreakpointSpec
+	declared     BreakpointSpec // as the client gave it
+	hitCondition capture.HitCondition
+	logMessage   *capture.LogMessage
+	reconciling  chan struct{} // holds a token while targets are being brought in line
+
+	// Guarded by session.mu.
+	announced, removed bool
+	bindings           map[*liveTarget]target.Binding
+	armedIn            map[*liveTarget]bool
+	hits               int
+	progress
+}
+
+// progress is what a breakpoint has seen in the current run.
+type progress struct {
+	passes, conditionFalse, conditionErrors int
+	conditionError                          string
+	matches, admitted                       int // passes whose condition held; those that became hits
+	stopUsed, spent                         bool
+	stopsComing                             int // verdicts to stop whose threads have not arrived yet
+	heldFor                                 time.Duration
+	roundTrips                              int
+}
+
+// CheckBreakpoint refuses a declaration that no program could satisfy, such as one with a syntax error.
+func (c *Client) CheckBreakpoint(spec BreakpointSpec) error {
+	_, err := c.declare(spec)
+	return err
+}
+
+func (c *Client) declare(spec BreakpointSpec) (*breakpoint, error) {
+	b := &breakpoint{spec: spec, declared: spec}
+	b.spec.Condition = strings.TrimSpace(spec.Condition)
+	err := cmp.Or(checkPlace(spec.Place), checkNumbers(spec), overridden(capture.DefaultLimits(), spec.Limits).Validate())
+	if err != nil {
+		return nil, err
+	}
+	if b.hitCondition, err = capture.ParseHitCondition(spec.HitCondition); err != nil {
+		return nil, err
+	}
+	if spec.LogMessage != "" {
+		if b.logMessage, err = capture.ParseLogMessage(spec.LogMessage); err != nil {
+			return nil, err
+		}
+		b.spec.Captures = slices.Clone(spec.Captures)
+		for _, expression := range b.logMessage.Expressions() {
+			if !slices.Contains(spec.Captures, expression) {
+				b.spec.Captures = append(b.spec.Captures, expression)
+			}
+		}
+	}
+	if len(b.spec.Captures) > maxCaptures {
+		return nil, fmt.Errorf("%d captures are too many for one breakpoint; the limit is %d", len(b.spec.Captures), maxCaptures)
+	}
+	for _, expression := range b.spec.Captures {
+		if err := c.registry.backend.CheckExpression(expression); err != nil {
+			return nil, fmt.Errorf("capture %s: %w", quoteShort(expression), err)
+		}
+	}
+	if b.spec.Condition != "" {
+		if err := c.registry.backend.CheckExpression(b.spec.Condition); err != nil {
+			return nil, fmt.Errorf("condition %s: %w", quoteShort(b.spec.Condition), err)
+		}
+	}
+	return b, nil
+}
+
+func quoteShort(text string) string { return fmt.Sprintf("%.120q", text) }
+
+func checkPlace(place target.Place) error {
+	switch {
+	case place.Exception != "":
+		if !place.Caught && !place.Uncaught {
+			return errors.New("an exception breakpoint needs caught or uncaught, or it could never be hit")
+		}
+	case place.Class == "" && place.File == "":
+		return errors.New("class is required, or file with line")
+	case place.Line < 0:
+		return fmt.Errorf("line is %d; lines count from 1", place.Line)
+	case place.Line == 0 && place.Method == "":
+		return fmt.Errorf("no executable location for %s: give a line or a method", describePlace(place))
+	}
+	return nil
+}
+
+func checkNumbers(spec BreakpointSpec) error {
+	switch {
+	case spec.MaxHits < 0:
+		return fmt.Errorf("max_hits is %d; give a positive number, or leave it out for no limit", spec.MaxHits)
+	case spec.Stack < 0 || spec.Stack > maxHitStack:
+		return fmt.Errorf("stack is %d; give a number of frames from 0 to %d", spec.Stack, maxHitStack)
+	case spec.StopWait < 0 || spec.StopWait > MaxWait:
+		return fmt.Errorf("timeout is %.0f; give seconds from 1 to %.0f", spec.StopWait.Seconds(), MaxWait.Seconds())
+	}
+	return nil
+}
+
+func describePlace(place target.Place) string {
+	where := "class=" + cmp.Or(place.Exception, place.Class)
+	if place.Class == "" && place.File != "" {
+		where = "file=" + place.File
+	}
+	switch {
+	case place.Line > 0:
+		return fmt.Sprintf("%s line=%d", where, place.Line)
+	case place.Method != "":
+		return where + " method=" + place.Method
+	}
+	return where
+}
+
+func overridden(base, override capture.Limits) capture.Limits {
+	return capture.Limits{
+		MaxDepth:       cmp.Or(override.MaxDepth, base.MaxDepth),
+		MaxStrLen:      cmp.Or(override.MaxStrLen, base.MaxStrLen),
+		MaxCollSize:    cmp.Or(override.MaxCollSize, base.MaxCollSize),
+		MaxFields:      cmp.Or(override.MaxFields, base.MaxFields),
+		MaxRenderNodes: cmp.Or(override.MaxRenderNodes, base.MaxRenderNodes),
+	}
+}
+
+// The methods below need session.mu.
+
+func (b *breakpoint) wanted() bool { return !b.removed && !b.spent && b.owner.access() != Off }
+
+func (b *breakpoint) willStop() bool {
+	stops := b.spec.Stop == StopAlways || b.spec.Stop == StopOnce && !b.stopUsed
+	return stops && b.wanted() && b.owner.access() == Full
+}
+
+func (b *breakpoint) binding() target.Binding {
+	best := target.Binding{Reason: "no program is running"}
+	var locations []target.Location
+	first := true
+	for _, t := range b.owner.session.run.targets {
+		if binding, known := b.bindings[t]; known {
+			if first || binding.State > best.State {
+				best, first = binding, false
+			}
+			locations = append(locations, binding.Locations...)
+		}
+	}
+	best.Locations = locations
+	return best
+}
+
+// view masks the condition's error when asked to, since that can quote the program's text.
+func (b *breakpoint) view(redact bool) Breakpoint {
+	s := b.owner.session
+	_, dropped := s.hits.Count(string(b.id))
+	view := Breakpoint{
+		ID: b.id, Owner: b.owner.Who(), Spec: b.spec, Binding: b.binding(), Hits: b.hits, Dropped: dropped,
+		Passes: b.passes, ConditionFalse: b.conditionFalse, ConditionErrors: b.conditionErrors, ConditionError: b.conditionError,
+		WillStop: b.willStop(), Spent: b.spent, HeldFor: b.heldFor, RoundTrips: b.roundTrips,
+	}
+	if redact {
+		view.ConditionError = capture.Result{Expr: b.spec.Condition, Status: capture.StatusError, Error: b.conditionError}.Redact().Error
+	}
+	if b.hits == 0 {
+		view.WhyNoHits = s.whyNoHits(b, view)
+	}
+	return view
+}
+
+func (s *Session) whyNoHits(b *breakpoint, view Breakpoint) string {
+	switch {
+	case b.owner.access() == Off:
+		return "it is disarmed while agentAccess is off"
+	case view.ConditionErrors > 0:
+		return fmt.Sprintf("reached %d times; the condition failed %d times: %s", view.Passes, view.ConditionErrors, view.ConditionError)
+	case b.matches > 0:
+		return fmt.Sprintf("reached %d times; the hit condition %s has not held", view.Passes, b.spec.HitCondition)
+	case view.Passes > 0:
+		return fmt.Sprintf("reached %d times; the condition was false each time", view.Passes)
+	case view.Binding.State != target.Bound && !s.live() && len(b.bindings) > 0:
+		return "the program ended before it could bind: " + view.Binding.Reason
+	case view.Binding.State != target.Bound:
+		return view.Binding.Reason
+	case !s.live():
+		return "the program ended without reaching it"
+	case !s.run.started:
+		return "the program has not been started"
+	}
+	return "it is armed and has not been reached"
+}

@@ -1,0 +1,158 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// Bounds on one call into the program: at a capture point, where a thread is kept from its work, and at a stop.
+const (
+	captureCallTimeout = 2 * time.Second
+	stopCallTimeout    = 5 * time.Second
+)
+
+// HitsPage is the answer to a query for hits.
+type HitsPage struct {
+	capture.Page
+	// Last is the ID of the newest hit of the whole session, for use as a cursor.
+	Last int
+	// Ended says that the program is over, so that no more will come in this run.
+	Ended bool
+}
+
+// Hits returns stored hits, anyone's. With a wait it returns as soon as one matches or the program ends.
+func (m *Member) Hits(ctx context.Context, query capture.Query, wait time.Duration) (HitsPage, error) {
+	s := m.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var page capture.Page
+	_, err := s.await(ctx, max(wait, 0), func() bool {
+		page = s.hits.Find(query)
+		return page.Matching > 0 || s.run.over || m.mayRead() != nil
+	})
+	if err == nil {
+		err = m.mayRead()
+	}
+	if err != nil {
+		return HitsPage{}, err
+	}
+	found, redact := HitsPage{Page: page, Last: s.lastHit, Ended: s.run.over}, m.redacts()
+	s.unlocked(func() {
+		for i := 0; redact && i < len(page.Hits); i++ {
+			page.Hits[i] = page.Hits[i].Redact()
+		}
+	})
+	return found, nil
+}
+
+// Reading is part of target.Observer.
+func (t *liveTarget) Reading(id target.BreakpointID) (target.Reading, bool) {
+	s := t.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	b := s.breakpoint(id)
+	if b == nil || !b.wanted() || t.run.ending {
+		return target.Reading{}, false
+	}
+	reading := target.Reading{
+		Limits: overridden(b.owner.client.Settings().Limits, b.spec.Limits), Level: b.owner.level(),
+		AgentPaths: b.owner.role() == Agent, CallTimeout: captureCallTimeout,
+	}
+	reading.ShallowRoots = reading.AgentPaths && b.spec.Limits.MaxDepth == 0
+	if b.spec.SafeMode {
+		reading.Level = capture.Safe
+	}
+	return reading, true
+}
+
+// Judge is part of target.Observer. A condition without a value counts as false, and says so.
+func (t *liveTarget) Judge(id target.BreakpointID, pass target.Pass) target.Verdict {
+	s := t.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	b := s.breakpoint(id)
+	if b == nil || !b.wanted() || t.run.ending {
+		return target.Skip
+	}
+	b.passes++
+	b.heldFor += pass.Cost
+	switch {
+	case pass.Failure != "":
+		b.conditionError = pass.Failure
+		if b.conditionErrors++; b.conditionErrors == 1 {
+			s.publishBreakpoint(ConditionFailed, b, Who{})
+			b.owner.notify("the condition of %s failed, so that pass was skipped: %s", id, b.view(b.owner.redacts()).ConditionError)
+		}
+		return target.Skip
+	case !pass.Holds:
+		b.conditionFalse++
+		return target.Skip
+	}
+	b.matches++
+	verdict := target.Skip
+	if b.hitCondition.Holds(b.matches) {
+		verdict = target.Record
+		if b.admitted++; b.willStop() {
+			verdict, b.stopUsed = target.Stop, true
+			b.stopsComing++
+		}
+	}
+	if b.hitCondition.Over(b.matches) || b.spec.MaxHits > 0 && b.admitted >= b.spec.MaxHits {
+		b.spent = true
+		s.spawn(func() { _ = s.reconcile(b) })
+	}
+	return verdict
+}
+
+// Arrived is part of target.Observer.
+func (t *liveTarget) Arrived(arrival target.Arrival) {
+	s := t.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var causes []stopCause
+	for _, snapshot := range arrival.Snapshots {
+		b := s.breakpoint(snapshot.Breakpoint)
+		if b == nil {
+			continue
+		}
+		cause := stopCause{breakpoint: b}
+		if !b.entry {
+			cause.hit = s.record(t, b, arrival, snapshot)
+		}
+		if snapshot.Verdict == target.Stop {
+			b.stopsComing = max(0, b.stopsComing-1)
+			causes = append(causes, cause)
+		}
+	}
+	if arrival.Halt != nil {
+		s.beginStop(t, arrival, causes, nil)
+	}
+	s.wake()
+}
+
+// record needs s.mu.
+func (s *Session) record(t *liveTarget, b *breakpoint, arrival target.Arrival, snapshot target.Snapshot) *capture.Hit {
+	at := arrival.Location
+	hit := capture.Hit{
+		BreakpointID: string(b.id), Run: t.run.number, Class: at.Class, Method: at.Method, Line: at.Line, Source: at.Source,
+		Thread: arrival.Thread.Name, TimestampMs: time.Now().UnixMilli(), Mode: "A", Captures: snapshot.Captures,
+	}
+	if snapshot.Verdict == target.Stop {
+		hit.Mode = "B"
+	}
+	for _, frame := range snapshot.Stack {
+		hit.Stack = append(hit.Stack, capture.Frame{Class: frame.Class, Method: frame.Method, Line: frame.Line, SourceFile: frame.SourceFile()})
+	}
+	if b.logMessage != nil {
+		b.logMessage.Fill(&hit)
+	}
+	hit = s.hits.Add(hit)
+	s.lastHit = hit.ID
+	b.hits++
+	b.heldFor += snapshot.Cost
+	b.roundTrips = snapshot.RoundTrips
+	return &hit
+}

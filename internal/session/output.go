@@ -1,0 +1,148 @@
+package session
+
+import (
+	"context"
+	"sort"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// The newest output is kept, up to these limits.
+const (
+	outputBytes  = 1 << 20
+	outputChunks = 20_000
+	// Small writes to one stream are joined up to this size.
+	joinedChunkBytes = 1 << 10
+)
+
+// Stream is one of a program's outputs.
+type Stream string
+
+// The streams.
+const (
+	Stdout Stream = "stdout"
+	Stderr Stream = "stderr"
+)
+
+// Chunk is a run of output on one stream. It is valid UTF-8.
+type Chunk struct {
+	Stream Stream
+	Text   string
+	offset int64
+}
+
+// OutputPage is part of what the session's programs printed. Offsets count bytes over both streams and all runs.
+type OutputPage struct {
+	Chunks []Chunk
+	// Start is the offset of the first chunk. It is later than the one asked for when that is no longer kept.
+	Start int64
+	// Next is the offset after the last chunk, and End the offset after all output so far.
+	Next, End int64
+}
+
+// Tail, as an offset, asks for the newest output that fits.
+const Tail int64 = -1
+
+// Output returns up to maxBytes of output from an offset, or Tail. With a wait it returns as soon as there is any,
+// or the program ends. Only a launched program's output is seen.
+func (m *Member) Output(ctx context.Context, from int64, maxBytes int, wait time.Duration) (OutputPage, error) {
+	s := m.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, err := s.await(ctx, max(wait, 0), func() bool { return s.output.end > max(from, 0) || s.run.over || m.mayRead() != nil })
+	if err == nil {
+		err = m.mayRead()
+	}
+	if err != nil {
+		return OutputPage{}, err
+	}
+	if from == Tail {
+		from = max(0, s.output.end-int64(maxBytes))
+	}
+	return s.output.read(from, maxBytes), nil
+}
+
+type outputLog struct {
+	chunks []Chunk
+	end    int64
+}
+
+func (l *outputLog) add(stream Stream, text string) {
+	if newest := len(l.chunks) - 1; newest >= 0 && l.chunks[newest].Stream == stream && len(l.chunks[newest].Text) < joinedChunkBytes {
+		l.chunks[newest].Text += text
+	} else {
+		l.chunks = append(l.chunks, Chunk{stream, text, l.end})
+	}
+	l.end += int64(len(text))
+	for len(l.chunks) > outputChunks || len(l.chunks) > 1 && l.end-l.chunks[1].offset >= outputBytes {
+		l.chunks[0] = Chunk{}
+		l.chunks = l.chunks[1:]
+	}
+}
+
+// read cuts only between characters.
+func (l *outputLog) read(from int64, maxBytes int) OutputPage {
+	page := OutputPage{Start: l.end, Next: l.end, End: l.end}
+	first := sort.Search(len(l.chunks), func(i int) bool { return l.chunks[i].offset+int64(len(l.chunks[i].Text)) > from })
+	for i, chunk := range l.chunks[first:] {
+		start := int(max(0, from-chunk.offset))
+		for start < len(chunk.Text) && !utf8.RuneStart(chunk.Text[start]) {
+			start++
+		}
+		end := min(len(chunk.Text), start+maxBytes)
+		for end > start && end < len(chunk.Text) && !utf8.RuneStart(chunk.Text[end]) {
+			end--
+		}
+		if i == 0 {
+			page.Start = chunk.offset + int64(start)
+		}
+		page.Next = chunk.offset + int64(end)
+		if end > start {
+			page.Chunks = append(page.Chunks, Chunk{chunk.Stream, chunk.Text[start:end], chunk.offset + int64(start)})
+		}
+		if maxBytes -= end - start; end < len(chunk.Text) {
+			break
+		}
+	}
+	return page
+}
+
+// outputWriter holds back the first bytes of a character that a read has cut in two.
+type outputWriter struct {
+	session *Session
+	stream  Stream
+	partial []byte
+}
+
+func (w *outputWriter) Write(p []byte) (int, error) {
+	data := append(w.partial, p...) //nolint:gocritic // partial is replaced below
+	whole := len(data)
+	for at := len(data) - 1; at >= max(0, len(data)-utf8.UTFMax); at-- {
+		if utf8.RuneStart(data[at]) {
+			if !utf8.FullRune(data[at:]) {
+				whole = at
+			}
+			break
+		}
+	}
+	w.publish(data[:whole])
+	w.partial = append([]byte(nil), data[whole:]...)
+	return len(p), nil
+}
+
+func (w *outputWriter) flush() {
+	w.publish(w.partial)
+	w.partial = nil
+}
+
+func (w *outputWriter) publish(data []byte) {
+	if len(data) == 0 {
+		return
+	}
+	text := strings.ToValidUTF8(string(data), string(utf8.RuneError))
+	w.session.mu.Lock()
+	defer w.session.mu.Unlock()
+	w.session.output.add(w.stream, text)
+	w.session.wake()
+}

@@ -1,0 +1,81 @@
+package session
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tandem-debug/tandem/capture"
+)
+
+// MaxWait bounds every wait that a client can ask for.
+const MaxWait = time.Hour
+
+// Settings are one client's own, and end with its session.
+type Settings struct {
+	Limits  capture.Limits
+	Budgets Budgets
+	// StopWait is how long an agent waits for a stop.
+	StopWait  time.Duration
+	AllowEval bool
+	SafeMode  bool // beats AllowEval
+	Redact    bool
+}
+
+// Budgets count what an agent may do at one stop. A step keeps the budgets of the stop that it left.
+type Budgets struct{ Explore, Eval, Step int }
+
+// DefaultSettings returns what a client starts with.
+func DefaultSettings() Settings {
+	return Settings{
+		Limits:   capture.DefaultLimits(),
+		Budgets:  Budgets{Explore: 5, Eval: 2, Step: 5},
+		StopWait: time.Minute,
+		Redact:   true,
+	}
+}
+
+// Validate refuses settings that are out of range.
+func (s Settings) Validate() error {
+	if min(s.Budgets.Explore, s.Budgets.Eval, s.Budgets.Step) < 0 {
+		return fmt.Errorf("a budget cannot be negative (explore %d, eval %d, step %d)", s.Budgets.Explore, s.Budgets.Eval, s.Budgets.Step)
+	}
+	if s.StopWait < time.Second || s.StopWait > MaxWait {
+		return fmt.Errorf("modeBTimeoutSec is %.0f; give a value from 1 to %.0f", s.StopWait.Seconds(), MaxWait.Seconds())
+	}
+	return s.Limits.Validate()
+}
+
+// Settings returns the client's settings.
+func (c *Client) Settings() Settings {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.settings
+}
+
+// Configure changes the client's settings, all or none. They apply at once, to its breakpoints too.
+func (c *Client) Configure(change func(*Settings)) (Settings, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	changed := c.settings
+	change(&changed)
+	if err := changed.Validate(); err != nil {
+		return c.settings, err
+	}
+	c.settings = changed
+	return changed, nil
+}
+
+// Actions counts the client's debug actions in this session: breakpoints asked for, steps and evaluations that ran,
+// and whatever its front end added with CountAction.
+func (c *Client) Actions() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.actions
+}
+
+// CountAction adds one debug action.
+func (c *Client) CountAction() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.actions++
+}

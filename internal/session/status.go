@@ -1,0 +1,128 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// explainTimeout keeps a status quick when a target is not.
+const explainTimeout = 2 * time.Second
+
+// State is where a session's program is.
+type State string
+
+// The states.
+const (
+	Starting    State = "starting"
+	Waiting     State = "waiting" // for its creator to let it run
+	InProgress  State = "running"
+	Suspended   State = "stopped" // at least one stop is in force
+	ProgramOver State = "ended"
+)
+
+// Summary describes a session to someone who may want to join it.
+type Summary struct {
+	ID        string
+	Workspace string
+	Program   string
+	State     State
+	Clients   []Who
+}
+
+// Status is a member's view of its session. Under Off it has no targets, stops or breakpoints.
+type Status struct {
+	Summary
+	Run      int
+	Launched bool
+	// Created says that this member started the run, and Implicit that it joined without asking to.
+	Created, Implicit bool
+	PID               int // zero when it is not known
+	ExitCode          *int
+	// Access is what agents may do; for an agent, what it may do itself.
+	Access      Access
+	Targets     []target.Info
+	Stops       []Stop
+	Breakpoints []Breakpoint
+	// Current is the stop that a call without a stop's id would mean, or nil.
+	Current               *Stop
+	KeptHits, DroppedHits int
+}
+
+// Status describes the session. It shows no stop to the member.
+func (m *Member) Status(ctx context.Context) Status {
+	s := m.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if m.mayRead() == nil {
+		s.explainPending(ctx)
+	}
+	r := s.run
+	status := Status{
+		Summary: s.summary(), Run: r.number, Launched: r.launched, Created: r.creator == m, Implicit: m.implicit,
+		PID: r.pid, ExitCode: r.exitCode, Access: s.access,
+	}
+	if m.role() == Agent {
+		status.Access = m.access()
+	}
+	if m.mayRead() != nil {
+		return status
+	}
+	for _, t := range s.liveTargets() {
+		status.Targets = append(status.Targets, t.Info())
+	}
+	for i, st := range s.stops {
+		view := st.view(m)
+		if status.Stops = append(status.Stops, view); i == 0 || st == m.shown {
+			status.Current = &view
+		}
+	}
+	for _, b := range s.breakpoints {
+		if b.announced {
+			status.Breakpoints = append(status.Breakpoints, b.view(m.redacts()))
+		}
+	}
+	status.KeptHits, status.DroppedHits = s.hits.Count("")
+	return status
+}
+
+// The methods below need s.mu.
+
+// explainPending refreshes the reasons of unbound breakpoints, since a nearer class name may have loaded.
+func (s *Session) explainPending(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, explainTimeout)
+	defer cancel()
+	for _, b := range slices.Clone(s.breakpoints) {
+		for _, t := range s.liveTargets() {
+			if !b.armedIn[t] || b.bindings[t].State != target.Pending {
+				continue
+			}
+			var binding target.Binding
+			var err error
+			s.unlocked(func() { binding, err = t.Explain(ctx, b.id) })
+			if err == nil && b.bindings[t].State == target.Pending {
+				s.bind(b, t, binding)
+			}
+		}
+	}
+}
+
+func (s *Session) summary() Summary {
+	summary := Summary{ID: s.id, Workspace: s.workspace, Program: s.run.program, State: InProgress}
+	switch {
+	case !s.live():
+		summary.State = ProgramOver
+	case !s.run.connected:
+		summary.State = Starting
+	case !s.run.started:
+		summary.State = Waiting
+	case len(s.stops) > 0:
+		summary.State = Suspended
+	}
+	for _, m := range s.members {
+		summary.Clients = append(summary.Clients, m.Who())
+	}
+	return summary
+}
