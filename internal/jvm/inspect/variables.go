@@ -1,0 +1,82 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/jvm/render"
+	"github.com/tandem-debug/tandem/internal/target"
+	"github.com/tandem-debug/tandem/jdwp"
+)
+
+// Variables returns "this", if the frame has one, and then the variables that are in scope.
+func (h *Handles) Variables(r *mirror.Reader, frame *mirror.Frame, reading target.Reading) (target.Scope, error) {
+	var table mirror.LocalTable
+	if err := r.All(
+		func() (err error) { table, err = r.InScope(frame); return err },
+		func() error { _, err := r.FrameID(frame); return err },
+	); err != nil {
+		return target.Scope{}, err
+	}
+	// Kotlin marks the extent of inlined code with variables that hold nothing.
+	locals := slices.DeleteFunc(table.Locals, func(local *mirror.Local) bool { return strings.HasPrefix(local.Name, "$i$") })
+	variables := make([]target.Variable, 1+len(locals))
+	r.Each(len(variables), func(i int) {
+		var row row
+		if i == 0 {
+			row.name, row.declaredType = "this", frame.Method.Owner.Name
+			if row.value, row.err = r.This(frame); row.value.IsNull() && row.err == nil {
+				return
+			}
+		} else {
+			row.name, row.declaredType = locals[i-1].Name, mirror.TypeName(locals[i-1].Signature)
+			row.value, row.err = r.Local(frame, locals[i-1])
+		}
+		row.expression = row.name
+		variables[i] = h.variable(r, frame.Thread, row, reading.Limits)
+	})
+	if variables[0].Name == "" {
+		variables = variables[1:]
+	}
+	return target.Scope{Variables: variables, Note: missingNote(frame.Method, table)}, r.Err()
+}
+
+func missingNote(method *mirror.Method, table mirror.LocalTable) string {
+	switch {
+	case !method.HasCode():
+		return "the method is native, or has been replaced since it was called, so its variables cannot be read"
+	case !table.Named:
+		return method.Owner.Name + " was compiled without the names of its variables, so only the arguments show, " +
+			"as arg0, arg1…; compile it with javac -g to see the rest"
+	}
+	return ""
+}
+
+// row is a value that has been fetched, and is still to be shown.
+type row struct {
+	name, declaredType, expression string
+
+	value jdwp.Value
+	err   error
+}
+
+func (h *Handles) variable(r *mirror.Reader, thread *mirror.Thread, row row, limits capture.Limits) target.Variable {
+	variable := target.Variable{Name: row.name, DeclaredType: row.declaredType, Expression: row.expression}
+	if row.err != nil {
+		variable.Value = render.Unreadable(row.declaredType, row.err)
+		return variable
+	}
+	variable.Value = render.Tree(r, row.value, limits)
+	wanted := handle{identity{thread: thread, value: row.value, expression: row.expression}, row.expression}
+	variable.Ref, variable.Indexed = h.offer(wanted, variable.Value)
+	return variable
+}
+
+func (h *Handles) variables(r *mirror.Reader, thread *mirror.Thread, rows []row, limits capture.Limits) []target.Variable {
+	limits.MaxRenderNodes = max(1, limits.MaxRenderNodes/max(1, len(rows))) // the rows share one budget
+	variables := make([]target.Variable, len(rows))
+	r.Each(len(rows), func(i int) { variables[i] = h.variable(r, thread, rows[i], limits) })
+	return variables
+}
