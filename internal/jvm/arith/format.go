@@ -43,17 +43,22 @@ func formatFloating(f float64, size int) string {
 	case math.IsInf(f, -1):
 		return "-Infinity"
 	case f == 0 || 1e-3 <= magnitude && magnitude < 1e7:
-		text := strconv.FormatFloat(f, 'f', -1, size)
-		if !strings.Contains(text, ".") {
-			text += ".0"
-		}
-		return text
+		return shortest(f, 'f', size)
 	}
-	text := strconv.FormatFloat(f, 'e', -1, size)
-	if !strings.Contains(text, ".") {
-		// Java prints at least two digits and picks the nearest such number: 4.9E-324, not 5.0E-324.
-		text = strconv.FormatFloat(f, 'e', 1, size)
-	}
-	digits, exponent, _ := strings.Cut(text, "e")
+	digits, exponent, _ := strings.Cut(shortest(f, 'e', size), "e")
 	return digits + "E" + strings.TrimPrefix(exponent[:1], "+") + strings.TrimLeft(exponent[1:], "0")
+}
+
+// shortest returns the fewest digits that identify f. Unlike Go, Java keeps a digit after the point and uses it
+// to come nearer (4.9E-324, not 5.0E-324), and settles every tie on the even digit (2.4414062E-4f).
+func shortest(f float64, format byte, size int) string {
+	text := strconv.FormatFloat(f, format, -1, size)
+	digits, _, _ := strings.Cut(text, "e")
+	_, fraction, _ := strings.Cut(digits, ".")
+	nearest := strconv.FormatFloat(f, format, max(1, len(fraction)), size)
+	// Below a power of two the values lie closer together, so the nearest digits may identify the neighbour.
+	if back, err := strconv.ParseFloat(nearest, size); err == nil && back == f {
+		return nearest
+	}
+	return text
 }
