@@ -7,6 +7,10 @@ import (
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
+// maxElementsAtOnce keeps the JVM alive. Its agent reserves a JNI local reference for each element of an object
+// array that one command reads, and aborts the JVM when refused, which HotSpot does above 65,536.
+const maxElementsAtOnce = 32 << 10
+
 // fieldRead gathers the fields that branches want of one object in one round.
 type fieldRead struct {
 	object jdwp.ObjectID
@@ -123,6 +127,19 @@ func (r *Reader) Length(array jdwp.ObjectID) (int, error) {
 func (r *Reader) Elements(array jdwp.ObjectID, start, count int) ([]jdwp.Value, error) {
 	if count <= 0 {
 		return nil, nil // the JVM refuses index 0 of an empty array, even for no elements
+	}
+	if count > maxElementsAtOnce {
+		var starts []int
+		for from := start; from < start+count; from += maxElementsAtOnce {
+			starts = append(starts, from)
+		}
+		parts, err := Map(r, starts, func(from int) ([]jdwp.Value, error) {
+			return r.Elements(array, from, min(maxElementsAtOnce, start+count-from))
+		})
+		if err != nil {
+			return nil, err
+		}
+		return slices.Concat(parts...), nil
 	}
 	values, err := Await(r, r.VM.Conn.ArrayValues(array, start, count))
 	r.Received(values...)
