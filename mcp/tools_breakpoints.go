@@ -1,0 +1,129 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+var (
+	classArg  = text("class", "Full or simple name; need not be loaded")
+	fileArg   = text("file", "Or a source file: its path, or the end of that")
+	lineArg   = integer("line", "Values are read before the line runs")
+	methodArg = text("method", "Or the entry of every overload")
+
+	exceptionArg = text("exception_class", "Subclasses match too").needed()
+	caughtArg    = boolean("caught", "Throws that something catches").or(true)
+	uncaughtArg  = boolean("uncaught", "Throws that nothing catches").or(true)
+
+	capturesArg     = expressions("captures", `Java expressions to record at each hit: order.items[0].price, map["k"], a * b`)
+	modeArg         = choice("mode", "A records and goes on. B also stops the thread, once; resume waits for that", "A", "B").or("A")
+	conditionArg    = text("condition", "Java expression; other passes are skipped")
+	hitConditionArg = text("hit_condition", "Which passes count: 5, >5, <=5, %5")
+	maxHitsArg      = integer("max_hits", "Disarm after this many hits")
+	stackArg        = integer("stack", "Frames to record with each hit")
+	holdArg         = boolean("hold", "Do not start a waiting program yet")
+	suspendArg      = choice("suspend", "What mode B stops", "thread", "all").or("thread")
+	timeoutArg      = integer("timeout", "Seconds that resume waits for it")
+
+	ownDepthArg    = integer("max_depth", "maxDepth for this breakpoint")
+	ownStrLenArg   = integer("max_str_len", "maxStrLen for this breakpoint")
+	ownCollSizeArg = integer("max_coll_size", "maxCollSize for this breakpoint")
+	ownSafeModeArg = boolean("safe_mode", "safeMode for this breakpoint")
+
+	breakpointIDArg = text("breakpoint_id", "Such as bp-1").alias("breakpointId", "id")
+
+	hitParams = takes(capturesArg, modeArg, conditionArg, hitConditionArg, maxHitsArg, stackArg, holdArg, suspendArg, timeoutArg,
+		proxiesArg, ownDepthArg, ownStrLenArg, ownCollSizeArg, ownSafeModeArg)
+	lineParams      = slices.Concat(takes(classArg, fileArg, lineArg, methodArg), hitParams)
+	exceptionParams = slices.Concat(takes(exceptionArg, caughtArg, uncaughtArg), each(hitParams, param.undescribed))
+)
+
+func breakpointTools() []tool {
+	return []tool{
+		{
+			name: "set_breakpoint", effect: changes, run: inSession(setBreakpoint), params: lineParams,
+			doc: "Record captures each time a line or method is reached; read them with list_hits. Starts a waiting program unless hold is set.",
+		},
+		{
+			name: "set_exception_breakpoint", effect: changes, run: inSession(setBreakpoint), params: exceptionParams,
+			doc: "Like set_breakpoint, where an exception is thrown. Expressions see it as e, beside that frame's variables.",
+		},
+		{
+			name: "remove_breakpoint", effect: destroys, run: inSession(removeBreakpoint), params: takes(breakpointIDArg.needed()),
+			doc: "Remove one of your breakpoints, and its hits.",
+		},
+	}
+}
+
+func breakpointParamsOf(item map[string]any) params {
+	if _, found := item[exceptionArg.name]; found {
+		return exceptionParams
+	}
+	return lineParams
+}
+
+func breakpointSpec(given args) session.BreakpointSpec {
+	spec := session.BreakpointSpec{
+		Place: target.Place{
+			Class: classArg.in(given), File: fileArg.in(given), Line: lineArg.in(given), Method: methodArg.in(given),
+			Exception: exceptionArg.in(given), IncludeProxies: proxiesArg.in(given),
+		},
+		Captures: capturesArg.in(given), Condition: conditionArg.in(given), HitCondition: hitConditionArg.in(given),
+		MaxHits: maxHitsArg.in(given), Stack: stackArg.in(given), SuspendAll: suspendArg.in(given) == "all",
+		Limits:   capture.Limits{MaxDepth: ownDepthArg.in(given), MaxStrLen: ownStrLenArg.in(given), MaxCollSize: ownCollSizeArg.in(given)},
+		SafeMode: ownSafeModeArg.in(given), StopWait: time.Duration(timeoutArg.in(given)) * time.Second,
+	}
+	if given.has(exceptionArg) {
+		spec.Place.Caught, spec.Place.Uncaught = caughtArg.in(given), uncaughtArg.in(given)
+	}
+	if modeArg.in(given) == "B" {
+		spec.Stop = session.StopOnce
+	}
+	return spec
+}
+
+func setBreakpoint(_ context.Context, c *call) (reply, error) {
+	b, err := c.member.SetBreakpoint(breakpointSpec(c.args))
+	if err != nil {
+		return reply{}, err
+	}
+	if !holdArg.in(c.args) {
+		c.member.Go()
+	}
+	return plain(describeArmed(b)).warning(), nil
+}
+
+func describeArmed(b session.Breakpoint) fields {
+	place, locations := b.Spec.Place, b.Binding.Locations
+	mode, status, next := "A", "armed", "list_hits reads its hits"
+	if b.Spec.Stop != session.StopNever {
+		mode, next = "B", "resume waits for its stop"
+	}
+	if b.Binding.State != target.Bound {
+		status = "armed_deferred"
+	}
+	body := fields{{"status", status}, {"mode", mode}, {"breakpointId", b.ID}}
+	if place.Exception != "" {
+		body = body.with("exceptionClass", cmp.Or(b.Binding.Class, place.Exception))
+	} else {
+		if place.Line == 0 && len(locations) > 0 {
+			place.Line = locations[0].Line
+		}
+		body = body.withAny("resolvedClass", cmp.Or(b.Binding.Class, place.Class)).withAny("file", place.File).
+			withAny("method", place.Method).withAny("line", place.Line).withIf(len(locations) > 1, "locations", describeLocations(locations))
+	}
+	return body.with("captures", append([]string{}, b.Spec.Captures...)).with("hitCount", b.Hits).
+		withIf(mode == "B", "jvmSuspended", false).with("note", cmp.Or(b.Binding.Reason, next))
+}
+
+func removeBreakpoint(_ context.Context, c *call) (reply, error) {
+	id := breakpointIDArg.in(c.args)
+	cleared, err := c.member.RemoveBreakpoint(target.BreakpointID(id))
+	return plain(fields{{"status", "removed"}, {"breakpointId", id}, {"clearedHits", cleared}}), err
+}

@@ -1,0 +1,96 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+const (
+	defaultClasses = 100
+	maxClasses     = 500
+)
+
+var (
+	patternArg     = text("pattern", "Part of a name; case counts").alias("class", "name").needed()
+	prefixArg      = text("prefix", "Part of a name; case counts").alias("filter", "pattern")
+	classLimitArg  = integer("limit", "At most 500").from(0).or(defaultClasses)
+	classOffsetArg = integer("offset", "Classes to skip").from(0)
+)
+
+func lookupTools() []tool {
+	return []tool{
+		{
+			name: "list_debuggable_jvms", effect: reads, run: listJVMs, params: takes(maxBytesArg),
+			doc: "List this machine's JVMs and their debug ports.",
+		},
+		{
+			name: "resolve_class", effect: reads, run: inSession(resolveClass), params: takes(patternArg, proxiesArg, maxBytesArg),
+			doc: "Find the full name of a loaded class. Breakpoints do not need this.",
+		},
+		{
+			name: "list_classes", effect: reads, run: inSession(listClasses),
+			params: takes(prefixArg, proxiesArg, classLimitArg, classOffsetArg, maxBytesArg),
+			doc:    "List loaded classes by name.",
+		},
+	}
+}
+
+func listJVMs(ctx context.Context, c *call) (reply, error) {
+	processes, err := c.client.Discover(ctx)
+	return reply{
+		items: len(processes), rest: leftOut(len(processes), "JVMs", "raise max_bytes"),
+		show: func(v view) fields {
+			return fields{{"count", v.items}, {"processes", each(first(v, processes), describeProcess)}}
+		},
+	}, err
+}
+
+func describeProcess(process target.Process) fields {
+	described := fields{{"pid", process.PID}, {"mainClass", process.Name}}
+	agent := process.Agent
+	if agent == nil {
+		return described
+	}
+	server := "n"
+	if agent.Server {
+		server = "y"
+	}
+	return described.with("jdwp", fields{{"server", server}, {"address", agent.Address}, {"port", agent.Port}, {"attachable", agent.Attachable}})
+}
+
+func resolveClass(ctx context.Context, c *call) (reply, error) {
+	classes, err := c.member.Classes(ctx, patternArg.in(c.args), proxiesArg.in(c.args))
+	return reply{
+		items: len(classes), rest: leftOut(len(classes), "classes", "give more of the name, or page with list_classes"),
+		show: func(v view) fields {
+			return fields{{"count", v.items}, {"candidates", each(first(v, classes), describeClass)}}.
+				withIf(len(classes) == 0, "note", "no loaded class matches; a breakpoint can still wait for one to load")
+		},
+	}, err
+}
+
+func listClasses(ctx context.Context, c *call) (reply, error) {
+	classes, err := c.member.Classes(ctx, prefixArg.in(c.args), proxiesArg.in(c.args))
+	limit, offset := min(cmp.Or(classLimitArg.in(c.args), defaultClasses), maxClasses), classOffsetArg.in(c.args)
+	page := classes[min(offset, len(classes)):min(offset+limit, len(classes))]
+	return reply{
+		items: len(page),
+		rest: func(v view) string {
+			return fmt.Sprintf("%d classes left out; go on with offset %d", len(page)-v.items, offset+v.items)
+		},
+		show: func(v view) fields {
+			return fields{{"total", len(classes)}, {"count", v.items}, {"limit", limit}, {"offset", offset}, {"candidates", each(first(v, page), describeClass)}}
+		},
+	}, err
+}
+
+func describeClass(class target.Class) fields {
+	return fields{
+		{"fqcn", class.Name}, {"simpleName", class.Name[strings.LastIndexByte(class.Name, '.')+1:]},
+		{"isProxy", class.Proxy}, {"isInterface", class.Interface}, {"prepared", class.Prepared},
+	}
+}
