@@ -12,6 +12,7 @@ const (
 )
 
 // AccessFlags holds the modifiers of a class or a member, with the bits that class files use.
+// Test single bits: HotSpot up to JDK 17 adds some of its own to a field's.
 type AccessFlags uint32
 
 // The bits of [AccessFlags].

@@ -66,17 +66,18 @@ func (e *encoder) location(l Location) *encoder {
 	return e.byte(byte(l.Kind)).typeID(l.Class).method(l.Method).uint(uint64(l.Index), 8)
 }
 
-func (e *encoder) value(v Value) *encoder { return e.byte(byte(v.Tag)).untagged(v) }
+func (e *encoder) value(v Value) { e.byte(byte(v.Tag)).untagged(v) }
 
-func (e *encoder) untagged(v Value) *encoder {
+func (e *encoder) untagged(v Value) {
 	width, known := v.Tag.width(e.sizes)
 	if !known || v.Tag == TagVoid {
 		e.fail("a value with tag %q cannot be sent to the JVM", rune(v.Tag))
 	}
 	if v.Tag.IsObject() {
-		return e.id(v.Bits, width)
+		e.id(v.Bits, width)
+		return
 	}
-	return e.uint(v.Bits, width)
+	e.uint(v.Bits, width)
 }
 
 func (e *encoder) fields(ids []FieldID) *encoder {

@@ -92,17 +92,21 @@ func (c *Conn) queue(e *encoder, r *reply) {
 	c.pending[c.lastID] = r
 }
 
-// Flush sends the queued commands, in one write where it can, and returns [Conn.Err]. It does not wait for a JVM that
-// is not reading, nor for another goroutine's write: only a reply proves that a command has arrived.
+// Flush sends the queued commands, in one write where it can. It fails only if the connection had already ended.
+// It does not wait for a JVM that is not reading, nor for another goroutine's write: only a reply proves that a
+// command has arrived.
 func (c *Conn) Flush() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.err != nil {
+		return c.err
+	}
 	c.out.flushed = c.out.queued
 	if !c.out.writing {
 		c.out.writing = true
 		c.drain(true)
 	}
-	return c.err
+	return nil
 }
 
 // drain writes until all that was flushed is out. It needs c.mu, and releases it for each write.
