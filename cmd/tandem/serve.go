@@ -3,15 +3,35 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/sirupsen/logrus"
 
 	"github.com/tandem-debug/tandem/internal/hub"
+	"github.com/tandem-debug/tandem/internal/jvm"
+	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/mcp"
 )
 
-// newHandler is called once for each hub or standalone process.
-func newHandler(*logrus.Logger) hub.Handler {
-	return func(_ context.Context, client hub.Client) error {
-		return fmt.Errorf("this build has no %s front end", client.Protocol)
+type frontEnd struct {
+	role  session.Role
+	serve func(context.Context, io.ReadWriteCloser, *session.Client, logrus.FieldLogger) error
+}
+
+// newHandler wires the front ends to the sessions of one hub, or of one standalone process.
+func newHandler(log *logrus.Logger) hub.Handler {
+	registry := session.NewRegistry(jvm.New(log), log)
+	frontEnds := map[string]frontEnd{"mcp": {session.Agent, mcp.Serve}}
+	return func(ctx context.Context, peer hub.Client) error {
+		front, known := frontEnds[peer.Protocol]
+		if !known {
+			return fmt.Errorf("the hub (%s) does not speak %q; close its clients so that a newer one can start", peer.HubBuild, peer.Protocol)
+		}
+		client := registry.Connect(session.Identity{
+			Role: front.role, Workspace: peer.Workspace, ReadOnly: peer.ReadOnly, Host: peer.Host,
+			Build: peer.Build, HubBuild: peer.HubBuild, NotShared: peer.NotShared,
+		})
+		defer client.Close()
+		return front.serve(ctx, peer.Stream, client, log.WithField("client", client.Who().ID))
 	}
 }

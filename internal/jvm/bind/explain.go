@@ -1,0 +1,226 @@
+package bind
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tandem-debug/tandem/internal/jvm/classfile"
+	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/suggest"
+	"github.com/tandem-debug/tandem/internal/target"
+	"github.com/tandem-debug/tandem/jdwp"
+)
+
+// maxClassFiles bounds the class files that one explanation reads.
+const maxClassFiles = 300
+
+// survey is what is known of the classes that a site names.
+type survey struct {
+	class    string // the one that the name was taken to mean
+	loaded   []*mirror.Class
+	lines    []int
+	problems []string
+	waitsFor string // a class that has the place and is not loaded
+	// complete says that no other class can have the place.
+	complete bool
+}
+
+// Explain returns the site's binding, with the reason if it has no locations.
+func (s *Site) Explain(ctx context.Context, r *mirror.Reader) target.Binding {
+	known, locations := s.surveyLoaded()
+	if len(locations) > 0 {
+		return target.Binding{State: target.Bound, Class: known.class, Locations: locations, Reason: s.caveat(known.class)}
+	}
+	s.surveyClassPath(ctx, &known)
+	binding := target.Binding{Class: known.class}
+	switch {
+	case known.waitsFor != "":
+		binding.Reason = "waiting for " + known.waitsFor + " to load"
+	case known.class == "":
+		binding.Reason = s.nothingNamed(ctx, r)
+	case s.place.Line > 0 && len(known.problems) == 0:
+		binding.Reason = nearestLines(known.lines, s.place.Line)
+		if unloaded := s.mayStillLoad(r, known); unloaded != "" {
+			binding.Reason = fmt.Sprintf("in the classes loaded so far, %s; it may be in %s, which is not loaded", binding.Reason, unloaded)
+		} else {
+			binding.State = target.Unbindable
+		}
+	default:
+		binding.Reason = cmp.Or(append(known.problems, "waiting for "+known.class+" to load")...)
+		if len(known.loaded) > 0 && (s.byFile == nil || known.complete) {
+			binding.State = target.Unbindable
+		}
+	}
+	return binding
+}
+
+func (s *Site) surveyLoaded() (known survey, locations []target.Location) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for class := range s.classes {
+		known.loaded = append(known.loaded, class)
+	}
+	slices.SortFunc(known.loaded, func(a, b *mirror.Class) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	for _, class := range known.loaded {
+		in := s.classes[class]
+		if known.class == "" || len(locations) == 0 && len(in.locations) > 0 {
+			known.class = in.named
+		}
+		locations, known.lines = append(locations, in.locations...), append(known.lines, in.lines...)
+		if in.problem != "" {
+			known.problems = append(known.problems, in.problem)
+		}
+	}
+	return known, locations
+}
+
+func (s *Site) caveat(class string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.best == fitsPart && !s.byName.exception {
+		return fmt.Sprintf("no class is called %s, so it was taken to mean %s", s.place.Class, class)
+	}
+	return ""
+}
+
+// surveyClassPath adds what the class files tell of the classes that are not loaded.
+func (s *Site) surveyClassPath(ctx context.Context, known *survey) {
+	names := s.namesOnClassPath(ctx)
+	for _, name := range names[:min(len(names), maxClassFiles)] {
+		if slices.ContainsFunc(known.loaded, func(c *mirror.Class) bool { return c.Name == name }) {
+			known.complete = true
+			continue
+		}
+		class, ok := s.binder.ClassPath.Class(ctx, name)
+		if !ok || s.byFile != nil && class.SourceFile != s.byFile.name {
+			continue
+		}
+		_, named := s.fit(name)
+		known.class, known.complete = cmp.Or(known.class, named), true
+		if s.hasPlace(class, known) {
+			known.class, known.waitsFor = named, name
+			return
+		}
+	}
+	known.complete = known.complete && len(names) <= maxClassFiles && ctx.Err() == nil
+}
+
+// namesOnClassPath puts the likeliest first.
+func (s *Site) namesOnClassPath(ctx context.Context) []string {
+	s.mu.Lock()
+	best, partOf := s.best, s.partOf
+	s.mu.Unlock()
+	var likely, others []string
+	for _, name := range s.binder.ClassPath.Names(ctx) {
+		switch fit, named := s.fit(name); {
+		case fit < best || fit == fitsPart && named != partOf:
+		case s.byFile == nil || strings.HasPrefix(simpleName(named), s.byFile.stem()):
+			likely = append(likely, name)
+		default:
+			others = append(others, name)
+		}
+	}
+	return append(likely, others...)
+}
+
+func (s *Site) hasPlace(class *classfile.Class, known *survey) bool {
+	if s.place.Exception != "" {
+		return true
+	}
+	var names []string
+	for _, method := range class.Methods {
+		flags := jdwp.AccessFlags(method.Flags)
+		if method.Code == nil || forwards(method.Name, flags&jdwp.AccBridge != 0, flags&jdwp.AccSynthetic != 0) {
+			continue
+		}
+		names = append(names, method.Name)
+		for _, line := range method.Lines {
+			known.lines = append(known.lines, line.Line)
+		}
+	}
+	if s.place.Line > 0 {
+		return slices.Contains(known.lines, s.place.Line)
+	}
+	if slices.Contains(names, s.methodName(class.Name)) {
+		return true
+	}
+	known.problems = append(known.problems, noSuchMethod(class.Name, s.place.Method, names)+" (unless it inherits one, which shows when it loads)")
+	return false
+}
+
+// mayStillLoad names a class that might have the line. A class's constant pool lists the classes inside it.
+func (s *Site) mayStillLoad(r *mirror.Reader, known survey) string {
+	if known.complete {
+		return ""
+	}
+	isLoaded := func(name string) bool {
+		return slices.ContainsFunc(known.loaded, func(c *mirror.Class) bool { return c.Name == name })
+	}
+	if !isLoaded(known.class) {
+		return known.class
+	}
+	for _, class := range known.loaded {
+		pool, err := r.Pool(class)
+		if err != nil {
+			return "a nested class"
+		}
+		for _, name := range pool.ClassNames() {
+			if strings.HasPrefix(name, class.Name+"$") && !isLoaded(name) {
+				return name
+			}
+		}
+	}
+	if s.byFile != nil {
+		return "another class of the file"
+	}
+	return ""
+}
+
+func nearestLines(withCode []int, line int) string {
+	if len(withCode) == 0 {
+		return "there are no line numbers; compile with -g, or name a method"
+	}
+	slices.Sort(withCode)
+	switch at, _ := slices.BinarySearch(withCode, line); at {
+	case 0:
+		return fmt.Sprintf("line %d has no code; the nearest line with code is %d", line, withCode[0])
+	case len(withCode):
+		return fmt.Sprintf("line %d has no code; the nearest line with code is %d, the last (is the class compiled from this source?)", line, withCode[at-1])
+	default:
+		return fmt.Sprintf("line %d has no code; the nearest lines with code are %d and %d", line, withCode[at-1], withCode[at])
+	}
+}
+
+func (s *Site) nothingNamed(ctx context.Context, r *mirror.Reader) string {
+	const listed = 3
+	s.mu.Lock()
+	rivals := s.rivals
+	s.mu.Unlock()
+	if len(rivals) > 0 {
+		return fmt.Sprintf("%s fits %d classes, such as %s; give the full name", s.place.Exception, len(rivals), strings.Join(rivals[:min(listed, len(rivals))], ", "))
+	}
+	wanted, reason := simpleName(s.byName.name), "no class called "+cmp.Or(s.place.Exception, s.place.Class)
+	if s.byFile != nil {
+		wanted, reason = s.byFile.stem(), "no class compiled from "+s.byFile.name
+	}
+	names := slices.Clone(s.binder.ClassPath.Names(ctx))
+	if reason += " is loaded"; len(names) > 0 {
+		reason += " or on the class path"
+	}
+	loaded, _ := mirror.Await(r, r.VM.Conn.AllClasses()) // without them the hint is only poorer
+	for _, class := range loaded {
+		if name := mirror.TypeName(class.Signature); class.Kind != jdwp.TypeArray && !strings.ContainsAny(name, "/") {
+			names = append(names, name)
+		}
+	}
+	own := slices.DeleteFunc(slices.Clone(names), isJDK)
+	for _, among := range [][]string{own, names} {
+		if near := suggest.NearestBy(wanted, among, listed, simpleName); len(near) > 0 {
+			return reason + "; nearest: " + strings.Join(near, ", ")
+		}
+	}
+	return reason
+}

@@ -1,0 +1,183 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tandem-debug/tandem/internal/jvm/events"
+	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/suggest"
+	"github.com/tandem-debug/tandem/internal/target"
+	"github.com/tandem-debug/tandem/jdwp"
+)
+
+const throwable = "java.lang.Throwable"
+
+// spot is where one request goes.
+type spot struct {
+	method   *mirror.Method
+	index    int64
+	receiver *mirror.Type
+}
+
+// install makes the site's requests in one class. What it made is in the result even on an error.
+func (s *Site) install(r *mirror.Reader, class *mirror.Class) (found classSite, err error) {
+	var spots []spot
+	switch {
+	case s.place.Exception != "":
+		return s.installAtThrow(r, class)
+	case s.place.Line > 0:
+		spots, found.lines, err = lineSpots(r, class, s.place.Line)
+	default:
+		spots, found.problem, err = s.methodSpots(r, class)
+	}
+	if err != nil {
+		return found, err
+	}
+	found.requests = make([]*events.Request, len(spots))
+	locations, failures := make([]target.Location, len(spots)), make([]error, len(spots))
+	r.Each(len(spots), func(i int) {
+		at := spots[i].method.At(spots[i].index)
+		if locations[i], failures[i] = Describe(r, at); failures[i] == nil {
+			trigger := &Trigger{Owner: s.owner, Receiver: spots[i].receiver}
+			found.requests[i], failures[i] = s.binder.Requests.Set(r, trigger, jdwp.EventBreakpoint, jdwp.LocationOnly(at))
+		}
+	})
+	for i, failure := range failures {
+		if failure != nil {
+			err = failure
+		} else {
+			found.locations = append(found.locations, locations[i])
+		}
+	}
+	return found, err
+}
+
+func (s *Site) installAtThrow(r *mirror.Reader, class *mirror.Class) (classSite, error) {
+	t, err := r.Type(class)
+	if err != nil {
+		return classSite{}, err
+	}
+	if !t.Is(throwable) {
+		return classSite{problem: class.Name + " is not a Throwable"}, nil
+	}
+	filter := jdwp.ExceptionOnly(class.ID, s.place.Caught, s.place.Uncaught)
+	request, err := s.binder.Requests.Set(r, &Trigger{Owner: s.owner}, jdwp.EventException, filter)
+	if err != nil {
+		return classSite{}, err
+	}
+	return classSite{requests: []*events.Request{request}, locations: []target.Location{{Class: class.Name, Line: -1}}}, nil
+}
+
+// lineSpots finds every location of a line: a loop's header, the copies of a finally block, and lambdas have several.
+func lineSpots(r *mirror.Reader, class *mirror.Class, number int) (spots []spot, withCode []int, err error) {
+	methods, err := r.Methods(class)
+	if err != nil {
+		return nil, nil, err
+	}
+	methods = slices.DeleteFunc(slices.Clone(methods), Forwards)
+	tables, err := mirror.Map(r, methods, r.Lines)
+	for i, table := range tables {
+		for _, line := range table {
+			if withCode = append(withCode, line.Number); line.Number == number {
+				spots = append(spots, spot{method: methods[i], index: line.Index})
+			}
+		}
+	}
+	slices.Sort(withCode)
+	return spots, slices.Compact(withCode), err
+}
+
+// Forwards reports a method that the compiler made only to reach another. Its line is that of the class's
+// declaration, and a stop in it would be one too many.
+func Forwards(method *mirror.Method) bool {
+	return forwards(method.Name, method.Bridge(), method.Synthetic())
+}
+
+func forwards(name string, bridge, synthetic bool) bool {
+	return bridge || synthetic && (strings.HasPrefix(name, "access$") || name == "$deserializeLambda$")
+}
+
+// methodSpots finds the entry of each overload, inherited ones too.
+func (s *Site) methodSpots(r *mirror.Reader, class *mirror.Class) (spots []spot, problem string, err error) {
+	t, err := r.Type(class)
+	if err != nil {
+		return nil, "", err
+	}
+	methods, err := realMethods(r, t, s.methodName(class.Name))
+	for _, method := range methods {
+		inherited := method.Owner != class
+		if !method.HasCode() || inherited && (method.Private() || s.byFile != nil) {
+			continue
+		}
+		if spots = append(spots, spot{method: method}); inherited && !method.Static() {
+			spots[len(spots)-1].receiver = t
+		}
+	}
+	if len(spots) > 0 || err != nil {
+		return spots, "", err
+	}
+	if slices.ContainsFunc(methods, func(m *mirror.Method) bool { return !m.HasCode() }) {
+		return nil, fmt.Sprintf("%s.%s is abstract or native; name a class that implements it", class.Name, s.place.Method), nil
+	}
+	declared, err := r.Methods(class)
+	names := make([]string, len(declared))
+	for i, method := range declared {
+		names[i] = method.Name
+	}
+	return nil, noSuchMethod(class.Name, s.place.Method, names), err
+}
+
+// realMethods is MethodsNamed without bridges. A public class also gets a bridge for each public method of a
+// superclass that is not public; that method then stands in for it.
+func realMethods(r *mirror.Reader, t *mirror.Type, name string) ([]*mirror.Method, error) {
+	methods, err := r.MethodsNamed(t, name)
+	bodies := slices.DeleteFunc(slices.Clone(methods), (*mirror.Method).Bridge)
+	for _, bridge := range methods {
+		leadsTo := func(m *mirror.Method) bool { return len(m.Parameters) == len(bridge.Parameters) }
+		if err != nil || !bridge.Bridge() || t.Super == nil || slices.ContainsFunc(bodies, leadsTo) {
+			continue
+		}
+		var inherited []*mirror.Method
+		inherited, err = realMethods(r, t.Super, name)
+		bodies = append(bodies, slices.DeleteFunc(inherited, func(m *mirror.Method) bool { return m.Descriptor != bridge.Descriptor })...)
+	}
+	return bodies, err
+}
+
+// methodName lets a constructor be named as the source names it.
+func (s *Site) methodName(className string) string {
+	if s.place.Method == simpleName(className) {
+		return "<init>"
+	}
+	return s.place.Method
+}
+
+func noSuchMethod(className, method string, known []string) string {
+	problem := fmt.Sprintf("%s has no method %s", className, method)
+	if near := suggest.Nearest(method, known); near != "" {
+		problem += "; the nearest is " + near
+	}
+	return problem
+}
+
+// Describe names a location as users know it.
+func Describe(r *mirror.Reader, at jdwp.Location) (target.Location, error) {
+	class, err := r.Class(at.Kind, at.Class)
+	if err != nil {
+		return target.Location{}, err
+	}
+	location := target.Location{Class: class.Name}
+	err = r.All(
+		func() (err error) { location.Source, err = Source(r, class); return err },
+		func() error {
+			method, err := r.MethodAt(at)
+			if err == nil {
+				location.Method = method.Name
+				location.Line, err = r.LineAt(method, at.Index)
+			}
+			return err
+		})
+	return location, err
+}

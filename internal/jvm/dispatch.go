@@ -1,0 +1,103 @@
+package jvm
+
+import (
+	"context"
+	"runtime/debug"
+
+	"github.com/tandem-debug/tandem/internal/jvm/bind"
+	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/jdwp"
+)
+
+// dispatch gives each event set a goroutine. A set suspends its thread, so the sets of one thread stay in order,
+// and a slow capture on one thread delays no other.
+func (t *vmTarget) dispatch() {
+	defer close(t.dispatched)
+	for {
+		set, err := t.vm.Conn.NextEvents(context.Background())
+		if err != nil {
+			break
+		}
+		if len(set.Events) > 0 && set.Events[0].Kind == jdwp.EventVMStart {
+			t.started(set)
+		} else {
+			t.handlers.Go(func() { t.handle(set) })
+		}
+	}
+	t.endLife()
+	t.handlers.Wait()
+	_ = t.vm.Conn.Close()
+}
+
+// handle judges all of a set's events and then decides once, since a set is one suspension.
+func (t *vmTarget) handle(set jdwp.EventSet) {
+	defer t.contain()
+	r := t.vm.NewReader(t.life)
+	defer r.Close()
+	var reached arrival
+	kept := false
+	for _, event := range set.Events {
+		switch owner := t.requests.Owner(event.Request).(type) {
+		case gate:
+			owner <- event
+			kept = true
+		case *bind.Site:
+			class := t.vm.KnownClass(event.Type.Kind, event.Type.ID, event.Signature)
+			if err := owner.Prepared(t.life, r, class); err != nil {
+				t.log.WithError(err).Debugf("could not bind in %s", class.Name)
+			}
+		case *bind.Trigger:
+			reached.event, reached.triggers = event, append(reached.triggers, owner)
+		case *stepper:
+			if event.Kind == jdwp.EventThreadDeath {
+				t.abandonStep(owner)
+			} else {
+				reached.event, reached.stepped = event, true
+			}
+		}
+	}
+	// Whatever fires inside a call of ours is let go, or that call could never return.
+	if reached.event.Thread != 0 && !t.vm.Calling(reached.event.Thread) {
+		t.arrive(r, reached)
+	} else if !kept {
+		t.resume(set)
+	}
+}
+
+// contain turns a panic into a detach, which leaves no thread suspended and ends only this target.
+func (t *vmTarget) contain() {
+	if cause := recover(); cause != nil {
+		t.log.Errorf("panic: %v\n%s", cause, debug.Stack())
+		_ = t.vm.Conn.Close()
+	}
+}
+
+// resume obeys the set's policy and not the request's: the agent suspends everything for a class prepared on its own thread.
+func (t *vmTarget) resume(set jdwp.EventSet) {
+	switch {
+	case set.Policy == jdwp.SuspendAll:
+		t.vm.Conn.ResumeVM()
+		_ = t.vm.Conn.Flush()
+	case set.Policy == jdwp.SuspendEventThread && len(set.Events) > 0:
+		t.resumeThread(set.Events[0].Thread)
+	}
+}
+
+func (t *vmTarget) resumeThread(thread jdwp.ThreadID) {
+	t.vm.Conn.ResumeThread(thread)
+	_ = t.vm.Conn.Flush() // the dispatcher notices a broken connection
+}
+
+// whenFree runs next once the thread is suspended for us, which is at once unless it is inside an overdue call.
+func (t *vmTarget) whenFree(thread *mirror.Thread, next func()) {
+	returned := thread.Overdue()
+	if returned == nil {
+		next()
+		return
+	}
+	go func() {
+		defer t.contain()
+		<-returned
+		next()
+	}()
+}

@@ -1,0 +1,215 @@
+package jvm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/jvm/eval"
+	"github.com/tandem-debug/tandem/internal/jvm/inspect"
+	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/target"
+	"github.com/tandem-debug/tandem/jdwp"
+)
+
+// maxFramesPerRead bounds the frames that one call describes.
+const maxFramesPerRead = 2000
+
+// halt is one suspension, of its thread or of all. It is a token: whoever ends it undoes exactly that suspension.
+type halt struct {
+	target   *vmTarget
+	own      *mirror.Thread
+	all      bool
+	bindings map[string]jdwp.Value // of its own top frame
+	handles  *inspect.Handles
+
+	life    context.Context
+	endLife context.CancelFunc
+	readers sync.WaitGroup
+
+	mu      sync.Mutex
+	ended   bool
+	threads map[jdwp.ThreadID]*mirror.Thread
+}
+
+func (t *vmTarget) newHalt(thread *mirror.Thread, all bool, bindings map[string]jdwp.Value) *halt {
+	h := &halt{
+		target: t, own: thread, all: all, bindings: bindings, handles: inspect.New(t.vm),
+		threads: map[jdwp.ThreadID]*mirror.Thread{thread.ID: thread},
+	}
+	for _, value := range bindings {
+		t.vm.Pin(value.Object())
+	}
+	h.life, h.endLife = context.WithCancel(context.Background())
+	return h
+}
+
+// thread needs h.mu.
+func (h *halt) thread(id jdwp.ThreadID) (*mirror.Thread, error) {
+	switch {
+	case h.ended:
+		return nil, target.ErrResumed
+	case h.threads[id] == nil && !h.all:
+		return nil, errors.New("that thread is running; pause it first")
+	case h.threads[id] == nil:
+		h.threads[id] = h.target.vm.Paused(id)
+	}
+	return h.threads[id], nil
+}
+
+// within reads a thread of the halt. Ending the halt cancels the read, and nothing read across that moment is returned.
+func within[T any](ctx context.Context, h *halt, id target.ThreadID, work func(*mirror.Reader, *mirror.Thread) (T, error)) (T, error) {
+	var none T
+	h.mu.Lock()
+	thread, err := h.thread(jdwp.ThreadID(id))
+	if err != nil {
+		h.mu.Unlock()
+		return none, err
+	}
+	h.readers.Add(1)
+	h.mu.Unlock()
+	defer h.readers.Done()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(h.life, cancel)()
+
+	value, err := read(ctx, h.target, func(r *mirror.Reader) (T, error) {
+		leave, err := thread.Enter(ctx)
+		if err != nil {
+			return none, err
+		}
+		defer leave()
+		return work(r, thread)
+	})
+	switch {
+	case h.life.Err() != nil:
+		return none, target.ErrResumed
+	case h.target.life.Err() != nil:
+		return none, target.ErrGone
+	case ctx.Err() != nil:
+		return none, ctx.Err()
+	}
+	return value, err
+}
+
+// Frames is part of target.Halt.
+func (h *halt) Frames(ctx context.Context, id target.ThreadID, start, count int) (frames []target.Location, total int, err error) {
+	frames, err = within(ctx, h, id, func(r *mirror.Reader, thread *mirror.Thread) (frames []target.Location, err error) {
+		frames, total, err = stack(r, thread, start, min(count, maxFramesPerRead))
+		return frames, err
+	})
+	return frames, total, err
+}
+
+// Variables is part of target.Halt.
+func (h *halt) Variables(ctx context.Context, ref target.FrameRef, reading target.Reading) (target.Scope, error) {
+	return within(ctx, h, ref.Thread, func(r *mirror.Reader, thread *mirror.Thread) (target.Scope, error) {
+		frame, err := r.Frame(thread, ref.Depth)
+		if err != nil {
+			return target.Scope{}, err
+		}
+		return h.handles.Variables(r, frame, reading)
+	})
+}
+
+// Members is part of target.Halt.
+func (h *halt) Members(ctx context.Context, ref target.Ref, page target.Page, reading target.Reading) ([]target.Variable, error) {
+	thread, known := h.handles.Thread(ref)
+	if !known {
+		return nil, fmt.Errorf("this stop has no variable %d", ref)
+	}
+	return within(ctx, h, target.ThreadID(thread.ID), func(r *mirror.Reader, _ *mirror.Thread) ([]target.Variable, error) {
+		return h.handles.Members(r, ref, page, reading)
+	})
+}
+
+// Evaluate is part of target.Halt.
+func (h *halt) Evaluate(ctx context.Context, ref target.FrameRef, texts []string, reading target.Reading) ([]target.Evaluation, error) {
+	return within(ctx, h, ref.Thread, func(r *mirror.Reader, thread *mirror.Thread) ([]target.Evaluation, error) {
+		frame, err := r.Frame(thread, ref.Depth)
+		if err != nil {
+			return nil, err
+		}
+		scope := eval.Scope{Reader: r, Frame: frame, Reading: reading}
+		if thread == h.own && ref.Depth == 0 {
+			scope.Bindings = h.bindings
+		}
+		return mirror.Map(r, texts, func(text string) (evaluation target.Evaluation, _ error) {
+			expression, err := eval.Compile(text)
+			if err != nil {
+				return target.Evaluation{Result: capture.Result{Expr: text, Status: capture.StatusError, Error: err.Error()}}, nil
+			}
+			var value jdwp.Value
+			if evaluation.Result, value = expression.Capture(scope); evaluation.Status == capture.StatusOK {
+				evaluation.Ref, evaluation.Indexed = h.handles.Offer(r, thread, value, evaluation.Value, text)
+			}
+			return evaluation, nil
+		})
+	})
+}
+
+// Resume is part of target.Halt.
+func (h *halt) Resume(context.Context) error {
+	if _, err := h.end(h.own.ID); err != nil {
+		return err
+	}
+	h.release(nil, nil)
+	return nil
+}
+
+// Step is part of target.Halt.
+func (h *halt) Step(_ context.Context, id target.ThreadID, kind target.StepKind) error {
+	thread, err := h.end(jdwp.ThreadID(id))
+	if err != nil {
+		return err
+	}
+	step := h.target.newStep(thread.ID, kind, h.all)
+	h.release(thread, func() { h.target.continueStep(step, thread) })
+	return nil
+}
+
+// end waits for the readers, since a resume in the middle of a call would be lost.
+func (h *halt) end(id jdwp.ThreadID) (*mirror.Thread, error) {
+	h.mu.Lock()
+	thread, err := h.thread(id)
+	h.ended = h.ended || err == nil
+	h.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	h.endLife()
+	h.readers.Wait()
+	h.handles.Release()
+	for _, value := range h.bindings {
+		h.target.vm.Unpin(value.Object())
+	}
+	return thread, nil
+}
+
+// release undoes the suspension. If a thread is given, prepare runs while that is still suspended.
+func (h *halt) release(stepping *mirror.Thread, prepare func()) {
+	t := h.target
+	for _, thread := range slices.Collect(maps.Values(h.threads)) {
+		// A thread inside an overdue call is not suspended now, and will be when that returns. So it needs a
+		// resume of its own then. The extra suspension makes the count right whenever the return comes.
+		ownResume := !h.all || thread.Overdue() != nil
+		if h.all && ownResume {
+			t.vm.Conn.SuspendThread(thread.ID)
+		}
+		t.whenFree(thread, func() {
+			if thread == stepping {
+				prepare()
+			}
+			if ownResume {
+				t.resumeThread(thread.ID)
+			}
+		})
+	}
+	if h.all {
+		t.thaw()
+	}
+}

@@ -1,0 +1,110 @@
+package jvm
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/target"
+	"github.com/tandem-debug/tandem/jdwp"
+)
+
+// Pause is part of target.Target. It ends the steps of the threads that it stops.
+func (t *vmTarget) Pause(ctx context.Context, id target.ThreadID, all bool) (target.Arrival, error) {
+	all = all || id == 0
+	return read(ctx, t, func(r *mirror.Reader) (target.Arrival, error) {
+		thread := jdwp.ThreadID(id)
+		if all {
+			t.freeze()
+		} else if _, err := mirror.Await(r, t.vm.Conn.SuspendThread(thread)); err != nil {
+			return target.Arrival{}, threadError(err)
+		}
+		t.mu.Lock()
+		steps := slices.Collect(maps.Values(t.steps))
+		t.mu.Unlock()
+		if thread == 0 {
+			thread = mostTelling(r, steps)
+		}
+		paused := t.vm.Paused(thread)
+		stop := t.newHalt(paused, all, nil)
+		name, err := mirror.Await(r, t.vm.Conn.ThreadName(thread))
+		if err != nil {
+			return target.Arrival{}, errors.Join(threadError(err), stop.Resume(ctx))
+		}
+		for _, step := range steps {
+			if step.thread == thread {
+				t.finishStep(step)
+			} else if all {
+				t.abandonStep(step)
+			}
+		}
+		arrival := target.Arrival{
+			Thread: namedThread(thread, name), Location: target.Location{Line: -1},
+			Halt: stop, Reason: target.ReasonPause, AllThreads: all,
+		}
+		if top, _, _ := stack(r, paused, 0, 1); len(top) > 0 { // some threads have no Java frames
+			arrival.Location = top[0]
+		}
+		return arrival, nil
+	})
+}
+
+func threadError(err error) error {
+	if errors.Is(err, jdwp.ErrInvalidThread) || errors.Is(err, jdwp.ErrInvalidObject) || errors.Is(err, jdwp.ErrThreadNotAlive) {
+		return errors.New("that thread has ended")
+	}
+	return err
+}
+
+// mostTelling picks the thread that a pause of all is shown on: one that was stepping, else main, else the deepest.
+func mostTelling(r *mirror.Reader, steps []*stepper) jdwp.ThreadID {
+	if len(steps) > 0 {
+		return steps[0].thread
+	}
+	all, _ := threads(r)
+	if len(all) == 0 {
+		return 0
+	}
+	if all[0].Name == "main" {
+		return jdwp.ThreadID(all[0].ID)
+	}
+	depths, _ := mirror.Map(r, all, func(thread target.Thread) (int, error) {
+		return mirror.Await(r, r.VM.Conn.FrameCount(jdwp.ThreadID(thread.ID)))
+	})
+	return jdwp.ThreadID(all[slices.Index(depths, slices.Max(depths))].ID)
+}
+
+// freeze suspends every thread, with the next flush.
+func (t *vmTarget) freeze() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.allStops++; t.allStops == 1 {
+		t.thawed = make(chan struct{})
+	}
+	t.vm.Conn.SuspendVM()
+}
+
+// thaw undoes one freeze.
+func (t *vmTarget) thaw() {
+	t.mu.Lock()
+	t.vm.Conn.ResumeVM()
+	if t.allStops--; t.allStops == 0 {
+		close(t.thawed)
+		t.thawed = nil
+	}
+	t.mu.Unlock()
+	_ = t.vm.Conn.Flush()
+}
+
+// awaitThaw holds back an arrival while all threads are stopped. Its calls could not run, and a second stop
+// would take the person away from the first.
+func (t *vmTarget) awaitThaw() {
+	t.mu.Lock()
+	thawed := t.thawed
+	t.mu.Unlock()
+	if thawed != nil {
+		_, _ = receive(t.life, t, thawed)
+	}
+}

@@ -1,0 +1,163 @@
+package jvm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sirupsen/logrus"
+
+	"github.com/tandem-debug/tandem/internal/jvm/bind"
+	"github.com/tandem-debug/tandem/internal/jvm/classpath"
+	"github.com/tandem-debug/tandem/internal/jvm/events"
+	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/target"
+	"github.com/tandem-debug/tandem/jdwp"
+)
+
+// detachTimeout bounds an orderly detach. After it the connection is just closed, which the JVM treats the same way.
+const detachTimeout = 5 * time.Second
+
+// vmTarget is one connected JVM.
+//
+// Goroutines: the dispatcher ends with the connection, once every event set is dealt with; each set has one that
+// ends when it has resumed its thread or handed it to a halt; a thread in an overdue call has one that ends when
+// that call returns; and Serve starts one that reports the end.
+type vmTarget struct {
+	vm       *mirror.VM
+	requests *events.Table
+	binder   bind.Binder
+	log      logrus.FieldLogger
+	local    bool // its class path can be read here
+	info     target.Info
+	observer target.Observer
+
+	life       context.Context // ends with the connection, or when a detach begins
+	endLife    context.CancelFunc
+	handlers   sync.WaitGroup
+	dispatched chan struct{} // closed when the dispatcher has ended
+	startEvent chan struct{}
+
+	mu       sync.Mutex
+	hold     func() // lets the JVM run, while it waits for that
+	running  bool
+	points   map[target.BreakpointID]*point
+	steps    map[jdwp.ThreadID]*stepper
+	allStops int           // halts that hold every thread
+	thawed   chan struct{} // closed when the last of them ends
+}
+
+func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmTarget, error) {
+	conn, err := jdwp.Open(ctx, socket)
+	if err != nil {
+		return nil, err
+	}
+	vm, err := mirror.Open(ctx, conn)
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	peer, isTCP := socket.RemoteAddr().(*net.TCPAddr)
+	t := &vmTarget{
+		vm: vm, requests: events.NewTable(conn), log: log, local: isTCP && peer.IP.IsLoopback(),
+		dispatched: make(chan struct{}), startEvent: make(chan struct{}, 1),
+		points: map[target.BreakpointID]*point{}, steps: map[jdwp.ThreadID]*stepper{},
+	}
+	t.binder = bind.Binder{Requests: t.requests, ClassPath: classpath.New("", nil)}
+	t.life, t.endLife = context.WithCancel(context.Background())
+	go t.dispatch()
+	return t, nil
+}
+
+// Info is part of target.Target.
+func (t *vmTarget) Info() target.Info { return t.info }
+
+// Serve is part of target.Target. No event needs the observer before there is a breakpoint or a halt.
+func (t *vmTarget) Serve(observer target.Observer) {
+	t.observer = observer
+	go func() {
+		<-t.dispatched
+		observer.Gone()
+	}()
+}
+
+// Detach is part of target.Target. Disposing alone would resume every thread, but an event that the agent is
+// reporting at that moment can suspend its thread afterwards. So the requests go first, and their last events are answered.
+func (t *vmTarget) Detach(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, detachTimeout)
+	defer cancel()
+	conn := t.vm.Conn
+	t.endLife()
+	t.requests.ClearAll()
+	if _, err := conn.Version().Wait(ctx); err == nil {
+		_, _ = conn.Dispose().Wait(ctx)
+	}
+	_ = conn.Close()
+	<-t.dispatched
+}
+
+// read runs one piece of work against the JVM.
+func read[T any](ctx context.Context, t *vmTarget, work func(r *mirror.Reader) (T, error)) (T, error) {
+	r := t.vm.NewReader(ctx)
+	defer r.Close()
+	value, err := work(r)
+	if errors.Is(err, jdwp.ErrClosed) || errors.Is(err, jdwp.ErrVMDead) {
+		err = target.ErrGone
+	}
+	return value, err
+}
+
+// Threads is part of target.Target. The JVM does not list virtual threads.
+func (t *vmTarget) Threads(ctx context.Context) ([]target.Thread, error) {
+	return read(ctx, t, threads)
+}
+
+func threads(r *mirror.Reader) ([]target.Thread, error) {
+	ids, err := mirror.Await(r, r.VM.Conn.AllThreads())
+	if err != nil {
+		return nil, err
+	}
+	names := make([]*jdwp.Call[string], len(ids))
+	for i, id := range ids {
+		names[i] = r.VM.Conn.ThreadName(id)
+	}
+	var all []target.Thread
+	for i, id := range ids {
+		if name, err := mirror.Await(r, names[i]); err == nil { // otherwise it has just ended
+			all = append(all, namedThread(id, name))
+		}
+	}
+	// Editors pause the first thread when none is chosen.
+	if at := slices.IndexFunc(all, func(thread target.Thread) bool { return thread.Name == "main" }); at > 0 {
+		all = slices.Concat(all[at:at+1], all[:at], all[at+1:])
+	}
+	return all, r.Err()
+}
+
+func namedThread(id jdwp.ThreadID, name string) target.Thread {
+	if name == "" { // as virtual threads are, unless the program names them
+		name = fmt.Sprintf("unnamed@%x", id)
+	}
+	return target.Thread{ID: target.ThreadID(id), Name: name}
+}
+
+// Classes is part of target.Target.
+func (t *vmTarget) Classes(ctx context.Context, part string) ([]target.Class, error) {
+	loaded, err := read(ctx, t, func(r *mirror.Reader) ([]jdwp.Class, error) { return mirror.Await(r, t.vm.Conn.AllClasses()) })
+	var classes []target.Class
+	for _, class := range loaded {
+		if name := mirror.TypeName(class.Signature); strings.Contains(name, part) {
+			classes = append(classes, target.Class{
+				Name: name, Proxy: mirror.IsProxyName(name), Interface: class.Kind == jdwp.TypeInterface,
+				Prepared: class.Kind == jdwp.TypeArray || class.Status&jdwp.ClassPrepared != 0,
+			})
+		}
+	}
+	slices.SortFunc(classes, func(a, b target.Class) int { return cmp.Compare(a.Name, b.Name) })
+	return classes, err
+}
