@@ -14,14 +14,38 @@ func arrayPage(r *mirror.Reader, array jdwp.Value, start, count int) ([]item, er
 
 // arrayPrefix reads a collection that fills an array from its start.
 func (o instance) arrayPrefix(sizeField, arrayField string) (store, error) {
-	head, err := o.header(sizeField, arrayField)
+	return o.clearing([]string{sizeField, arrayField}, func(fields []jdwp.Value, start, count int) ([]item, error) {
+		return arrayPage(o.r, fields[1], start, count)
+	})
+}
+
+// clearing is the store of a collection that writes null where it removes an element. Its first field is its size.
+// A null is believed only of a list that has not been modified since that size was read; a queue holds none.
+func (o instance) clearing(names []string, page func(fields []jdwp.Value, start, count int) ([]item, error)) (store, error) {
+	isList := o.t.Is("java.util.List")
+	if isList {
+		names = append(names, "modCount")
+	}
+	head, err := o.header(names...)
 	return store{size: head.first, page: func(start, count int) ([]item, error) {
-		values, err := head()
+		fields, err := head()
 		if err != nil {
 			return nil, err
 		}
-		return arrayPage(o.r, values[1], start, count)
+		items, err := page(fields, start, count)
+		believed, doubt := beforeNull(items)
+		if doubt == nil || isList && o.unmodified(fields[len(fields)-1]) == nil {
+			return items, err
+		}
+		return believed, doubt
 	}}, err
+}
+
+func beforeNull(items []item) ([]item, error) {
+	if removed := slices.IndexFunc(items, func(it item) bool { return it.Key.IsNull() }); removed >= 0 {
+		return items[:removed], ErrChanged
+	}
+	return items, nil
 }
 
 // backing is a collection's fields, and the length of the array in the last of them.
@@ -91,11 +115,7 @@ func (o instance) ring(load func() (backing, error)) func(start, count int) ([]i
 		if err != nil {
 			return nil, err
 		}
-		items := slices.Concat(parts...)
-		if taken := slices.IndexFunc(items, func(it item) bool { return it.Key.IsNull() }); taken >= 0 {
-			return items[:taken], ErrChanged
-		}
-		return items, nil
+		return beforeNull(slices.Concat(parts...))
 	}
 }
 

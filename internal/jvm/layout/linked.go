@@ -51,12 +51,7 @@ func (o instance) nodeClass(field string) string { return mirror.TypeName(o.t.Fi
 
 // doublyLinked walks from the nearer end.
 func (o instance) doublyLinked(sizeField string) (store, error) {
-	head, err := o.header(sizeField, "first", "last")
-	return store{size: head.first, page: func(start, count int) ([]item, error) {
-		values, err := head()
-		if err != nil {
-			return nil, err
-		}
+	return o.clearing([]string{sizeField, "first", "last"}, func(values []jdwp.Value, start, count int) ([]item, error) {
 		fromEnd := int(values[0].Int()) - start
 		switch {
 		case min(start, fromEnd-count) >= maxLinks:
@@ -71,7 +66,7 @@ func (o instance) doublyLinked(sizeField string) (store, error) {
 		}
 		slices.Reverse(items)
 		return items, nil
-	}}, err
+	})
 }
 
 func (o instance) linkedBlockingQueue() (store, error) {

@@ -74,6 +74,15 @@ type instance struct {
 
 func (o instance) read(names ...string) ([]jdwp.Value, error) { return Read(o.r, o.id, o.t, names...) }
 
+// unmodified returns ErrChanged unless the collection's modCount is still the one that was read before.
+func (o instance) unmodified(modCount jdwp.Value) error {
+	now, err := o.read("modCount")
+	if err == nil && now[0] != modCount {
+		return ErrChanged
+	}
+	return err
+}
+
 // header reads a collection's own fields when they are first needed, all in one round.
 type header func() ([]jdwp.Value, error)
 

@@ -8,13 +8,20 @@ import (
 )
 
 func (o instance) treeMap() (store, error) {
-	values, err := o.read("size", "root", "comparator")
+	values, err := o.read("size", "root", "comparator", "modCount")
 	if err != nil {
 		return store{}, err
 	}
 	return store{
-		size:        func() (int, error) { return int(values[0].Int()), nil },
-		page:        walk(func(n int) ([]item, error) { return inOrder(o.r, values[1], n) }).page,
+		size: func() (int, error) { return int(values[0].Int()), nil },
+		page: walk(func(n int) ([]item, error) {
+			items, err := inOrder(o.r, values[1], n)
+			// A removal copies one entry over another, so a key could be paired with another's value.
+			if err := o.unmodified(values[3]); err != nil {
+				return nil, err
+			}
+			return items, err
+		}).page,
 		hasNodes:    true,
 		ownEquality: !values[2].IsNull(),
 	}, nil

@@ -78,7 +78,7 @@ func (t table) read(seen, count int) (used []bucket, read int, err error) {
 func inPlace(b bucket) ([]item, error) { return []item{itemOf(b.slots)}, nil }
 
 func (o instance) identityHashMap() (store, error) {
-	head, err := o.header("size", "table")
+	head, err := o.header("size", "modCount", "table")
 	load := o.backing(head)
 	return store{size: head.first, ownEquality: true, page: walk(func(n int) ([]item, error) {
 		b, err := load()
@@ -90,6 +90,10 @@ func (o instance) identityHashMap() (store, error) {
 			return nil, err
 		}
 		items, err := table{r: o.r, array: b.array, buckets: b.length / 2, width: 2}.scan(n, b.int(0), inPlace)
+		// A removal moves keys and values one slot at a time.
+		if err := o.unmodified(b.fields[1]); err != nil {
+			return nil, err
+		}
 		for i := range items {
 			items[i].Key = unmask(items[i].Key, mask)
 		}

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
-	"github.com/tandem-debug/tandem/internal/jvmtest"
+	"github.com/tandem-debug/tandem/internal/jvmtest" //nolint:depguard // only tests import this package
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
