@@ -29,6 +29,8 @@ type StartOptions struct {
 	// Access, from an editor, is set before any breakpoint is armed. Empty leaves it as it is.
 	Access      Access
 	StopOnEntry bool
+	// SuspendAll is Member.SetSuspendAll, in time for the stop on entry.
+	SuspendAll bool
 }
 
 // Start launches or attaches, and returns when the first target is there. A launched program then waits for
@@ -50,6 +52,7 @@ func (c *Client) Start(ctx context.Context, spec launch.Spec, options StartOptio
 	if err != nil {
 		return nil, err
 	}
+	m.SetSuspendAll(options.SuspendAll)
 	if options.Access != "" {
 		err = m.SetAgentAccess(options.Access)
 	}
