@@ -1,0 +1,237 @@
+package dap
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tandem-debug/tandem/internal/launch"
+	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// commonAttributes are those of both launch and attach. Unknown attributes are ignored, since editors add their own.
+type commonAttributes struct {
+	SourcePaths []string          `json:"sourcePaths"`
+	Cwd         string            `json:"cwd"`
+	Workspace   string            `json:"workspace"`
+	AgentAccess string            `json:"agentAccess"`
+	Suspend     string            `json:"suspend"`
+	Captures    []json.RawMessage `json:"captures"`
+	Session     string            `json:"session"`
+
+	// Ignoring one of these would debug something else than was asked for.
+	Command any `json:"command"`
+	Program any `json:"program"`
+	Listen  any `json:"listen"`
+}
+
+type launchAttributes struct {
+	commonAttributes
+	MainClass   string                     `json:"mainClass"`
+	Jar         string                     `json:"jar"`
+	ClassPaths  []string                   `json:"classPaths"`
+	ModulePaths []string                   `json:"modulePaths"`
+	Args        json.RawMessage            `json:"args"`
+	VMArgs      json.RawMessage            `json:"vmArgs"`
+	Env         map[string]json.RawMessage `json:"env"`
+	EnvFile     string                     `json:"envFile"`
+	JavaExec    string                     `json:"javaExec"`
+	JDKPath     string                     `json:"jdkPath"`
+	StopOnEntry bool                       `json:"stopOnEntry"`
+	NoDebug     bool                       `json:"noDebug"`
+}
+
+type attachAttributes struct {
+	commonAttributes
+	HostName  string          `json:"hostName"`
+	Port      json.RawMessage `json:"port"`
+	ProcessID json.RawMessage `json:"processId"`
+	Timeout   json.RawMessage `json:"timeout"` // milliseconds
+}
+
+type captureAttribute struct {
+	File         string   `json:"file"`
+	Class        string   `json:"class"`
+	Line         int      `json:"line"`
+	Method       string   `json:"method"`
+	Captures     []string `json:"captures"`
+	Condition    string   `json:"condition"`
+	HitCondition string   `json:"hitCondition"`
+	MaxHits      int      `json:"maxHits"`
+	Stack        int      `json:"stack"`
+}
+
+// plan is what the common attributes ask for.
+type plan struct {
+	options  session.StartOptions
+	captures []session.BreakpointSpec
+	noDebug  bool
+}
+
+func (a commonAttributes) plan(client *session.Client) (p plan, err error) {
+	switch {
+	case given(a.Command):
+		return p, errors.New("the attribute command is not supported; give mainClass or jar, or start the program with a debug agent and attach")
+	case given(a.Program):
+		return p, errors.New("the attribute program is not supported; compile the program and give mainClass with classPaths, or jar")
+	case given(a.Listen):
+		return p, errors.New("the attribute listen is not supported; start the program's debug agent with server=y and attach to its port")
+	case !slices.Contains([]string{"", "thread", "all"}, a.Suspend):
+		return p, fmt.Errorf(`suspend is %q; give "thread" or "all"`, a.Suspend)
+	}
+	p.options = session.StartOptions{Workspace: a.Workspace, SuspendAll: a.Suspend == "all"}
+	if a.AgentAccess != "" {
+		if p.options.Access, err = session.ParseAccess(a.AgentAccess); err != nil {
+			return p, err
+		}
+	}
+	for i, raw := range a.Captures {
+		spec, err := parseCapture(raw)
+		if err == nil {
+			err = client.CheckBreakpoint(spec)
+		}
+		if err != nil {
+			return p, fmt.Errorf("captures[%d]: %w", i, err)
+		}
+		p.captures = append(p.captures, spec)
+	}
+	return p, nil
+}
+
+func given(value any) bool { return value != nil && value != "" && value != false }
+
+// parseCapture is strict: no editor adds to these, and a misspelt key would lose values without a word.
+func parseCapture(raw json.RawMessage) (session.BreakpointSpec, error) {
+	var a captureAttribute
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&a); err != nil {
+		return session.BreakpointSpec{}, fmt.Errorf("%s; a capture point is an object with file or class, line or method, "+
+			"captures, condition, hitCondition, maxHits and stack", strings.TrimPrefix(explainJSON(err).Error(), "json: "))
+	}
+	return session.BreakpointSpec{
+		Place:    target.Place{File: a.File, Class: a.Class, Line: a.Line, Method: a.Method},
+		Captures: a.Captures, Condition: a.Condition, HitCondition: a.HitCondition, MaxHits: a.MaxHits, Stack: a.Stack,
+	}, nil
+}
+
+func (a launchAttributes) spec(clientDir string) (spec launch.Spec, err error) {
+	switch {
+	case a.Session != "":
+		return spec, errors.New(`session joins a running session, so it needs "request": "attach"`)
+	case a.MainClass == "" && a.Jar == "":
+		return spec, errors.New("there is nothing to launch; give mainClass with classPaths, or jar")
+	}
+	for _, entry := range slices.Concat(a.ClassPaths, a.ModulePaths) {
+		if slices.Contains([]string{"$Auto", "$Runtime", "$Test"}, entry) || strings.HasPrefix(entry, "!") {
+			return spec, fmt.Errorf("the path entry %q is not supported; list the folders and jars themselves", entry)
+		}
+	}
+	spec = launch.Spec{
+		Jar: a.Jar, MainClass: a.MainClass, ClassPaths: a.ClassPaths, ModulePaths: a.ModulePaths,
+		SourcePaths: a.SourcePaths, JDK: a.JDKPath, JavaExec: a.JavaExec, Dir: a.Cwd,
+	}
+	if spec.Args, err = parseArgs("args", a.Args); err != nil {
+		return spec, err
+	}
+	if spec.VMArgs, err = parseArgs("vmArgs", a.VMArgs); err != nil {
+		return spec, err
+	}
+	spec.Env, err = a.environment(clientDir)
+	return spec, err
+}
+
+// environment lets envFile win over env, as Microsoft's Java debugger does.
+func (a launchAttributes) environment(clientDir string) (map[string]string, error) {
+	env := map[string]string{}
+	for name, raw := range a.Env {
+		value, ok := scalar(raw)
+		if !ok {
+			return nil, fmt.Errorf("env: the value of %s must be a string", name)
+		}
+		env[name] = value
+	}
+	if a.EnvFile == "" {
+		return env, nil
+	}
+	fromFile, err := launch.ReadEnvFile(within(within(clientDir, a.Cwd), a.EnvFile))
+	maps.Copy(env, fromFile)
+	return env, err
+}
+
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// address gives nil for a join.
+func (a attachAttributes) address() (*launch.Attach, error) {
+	port, portErr := parseNumber("port", a.Port, math.MaxUint16)
+	pid, pidErr := parseNumber("processId", a.ProcessID, math.MaxInt32)
+	timeout, timeoutErr := parseNumber("timeout", a.Timeout, int(session.MaxWait.Milliseconds()))
+	if err := cmp.Or(portErr, pidErr, timeoutErr); err != nil {
+		return nil, err
+	}
+	attach := &launch.Attach{Timeout: time.Duration(timeout) * time.Millisecond}
+	switch {
+	case a.Session != "" && port == 0 && pid == 0:
+		return nil, nil
+	case a.Session == "" && port != 0 && pid == 0:
+		attach.Host, attach.Port = cmp.Or(a.HostName, "127.0.0.1"), port
+	case a.Session == "" && port == 0 && pid != 0:
+		attach.PID = pid
+	default:
+		return nil, errors.New(`attach needs exactly one of port (with hostName), processId and session (an id or "auto")`)
+	}
+	return attach, nil
+}
+
+// parseNumber also takes a string, which is what an editor's ${…} variables become. An absent number is zero.
+func parseNumber(name string, raw json.RawMessage, ceiling int) (int, error) {
+	text, ok := scalar(raw)
+	number, err := strconv.Atoi(cmp.Or(strings.TrimSpace(text), "0"))
+	if !ok || err != nil || number < 0 || number > ceiling {
+		return 0, fmt.Errorf("%s is %.80s; give a whole number from 1 to %d", name, raw, ceiling)
+	}
+	return number, nil
+}
+
+func parseArgs(name string, raw json.RawMessage) ([]string, error) {
+	if line, ok := scalar(raw); ok {
+		args, err := launch.SplitArgs(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		return args, nil
+	}
+	var items []json.RawMessage
+	ok := json.Unmarshal(raw, &items) == nil
+	args := make([]string, len(items))
+	for i := 0; ok && i < len(items); i++ {
+		args[i], ok = scalar(items[i])
+	}
+	if !ok {
+		return nil, fmt.Errorf("%s must be a string or an array of strings", name)
+	}
+	return args, nil
+}
+
+// scalar reads a string, number or boolean as text. Null and absence are empty.
+func scalar(raw json.RawMessage) (text string, ok bool) {
+	if len(raw) == 0 || json.Unmarshal(raw, &text) == nil {
+		return text, true
+	}
+	return string(raw), raw[0] != '{' && raw[0] != '['
+}

@@ -1,0 +1,241 @@
+package dap
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+
+	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// The tandem/ messages. Their names and fields are a promise: see docs/dap.md. Whatever the editor's dialect, lines
+// count from 1 and paths are the system's own.
+
+const (
+	defaultHitsLimit = 100
+	maxHitsLimit     = 10_000
+	// maxHitsBytes ends a message's list of hits early.
+	maxHitsBytes = 1 << 20
+)
+
+type clientInfo struct {
+	ID   string       `json:"id"`
+	Role session.Role `json:"role"`
+	Name string       `json:"name,omitempty"`
+}
+
+type sessionInfo struct {
+	ID          string         `json:"id"`
+	ClientID    string         `json:"clientId"`
+	Clients     []clientInfo   `json:"clients"`
+	AgentAccess session.Access `json:"agentAccess"`
+	NotShared   string         `json:"notShared,omitempty"`
+}
+
+type locationInfo struct {
+	ClassName  string `json:"className"`
+	MethodName string `json:"methodName"`
+	Line       int    `json:"line"`
+	Path       string `json:"path,omitempty"`
+}
+
+type breakpointInfo struct {
+	ID    target.BreakpointID `json:"id"`
+	Owner clientInfo          `json:"owner"`
+
+	File      string `json:"file,omitempty"`
+	Class     string `json:"class,omitempty"`
+	Line      int    `json:"line,omitempty"`
+	Method    string `json:"method,omitempty"`
+	Exception string `json:"exception,omitempty"`
+	Caught    bool   `json:"caught,omitempty"`
+	Uncaught  bool   `json:"uncaught,omitempty"`
+
+	Captures     []string `json:"captures"`
+	Condition    string   `json:"condition,omitempty"`
+	HitCondition string   `json:"hitCondition,omitempty"`
+	LogMessage   string   `json:"logMessage,omitempty"`
+	MaxHits      int      `json:"maxHits,omitempty"`
+	Stack        int      `json:"stack,omitempty"`
+	Stops        string   `json:"stops"`
+
+	State     string         `json:"state"`
+	Message   string         `json:"message,omitempty"`
+	Locations []locationInfo `json:"locations"`
+	Hits      int            `json:"hits"`
+	Dropped   int            `json:"dropped"`
+	Spent     bool           `json:"spent,omitempty"`
+	WhyNoHits string         `json:"whyNoHits,omitempty"`
+}
+
+type breakpointEvent struct {
+	Reason     string         `json:"reason"`
+	Breakpoint breakpointInfo `json:"breakpoint"`
+}
+
+type stopInfo struct {
+	ID         session.StopID   `json:"id"`
+	ThreadID   session.ThreadID `json:"threadId"`
+	ThreadName string           `json:"threadName"`
+	Reason     target.Reason    `json:"reason"`
+	AllThreads bool             `json:"allThreads"`
+	Location   locationInfo     `json:"location"`
+	HeldBy     []clientInfo     `json:"heldBy"`
+}
+
+type statusBody struct {
+	sessionInfo
+	Workspace   string           `json:"workspace"`
+	Program     string           `json:"program"`
+	State       session.State    `json:"state"`
+	Run         int              `json:"run"`
+	ProcessID   int              `json:"processId,omitempty"`
+	ExitCode    *int             `json:"exitCode,omitempty"`
+	Targets     []targetInfo     `json:"targets"`
+	Breakpoints []breakpointInfo `json:"breakpoints"`
+	Stops       []stopInfo       `json:"stops"`
+	KeptHits    int              `json:"keptHits"`
+	DroppedHits int              `json:"droppedHits"`
+	Version     string           `json:"version"`
+	HubVersion  string           `json:"hubVersion"`
+}
+
+type targetInfo struct {
+	Description string `json:"description"`
+}
+
+type hitsArguments struct {
+	BreakpointID string `json:"breakpointId"`
+	After        int    `json:"after"`
+	Limit        int    `json:"limit"`
+}
+
+type hitsBody struct {
+	Hits    []json.RawMessage `json:"hits"`
+	Next    int               `json:"next"`
+	More    bool              `json:"more"`
+	Dropped int               `json:"dropped"`
+}
+
+type hitsEvent struct {
+	Hits   []json.RawMessage `json:"hits"`
+	Missed int               `json:"missed"`
+}
+
+func (c *connection) status(ctx context.Context, member *session.Member, _ struct{}) (any, error) {
+	status, identity, pathOf := member.Status(ctx), c.client.Identity(), sourcePaths(member)
+	return statusBody{
+		sessionInfo: c.sessionOut(member, status.Clients, status.Access),
+		Workspace:   status.Workspace, Program: status.Program, State: status.State, Run: status.Run,
+		ProcessID: status.PID, ExitCode: status.ExitCode, KeptHits: status.KeptHits, DroppedHits: status.DroppedHits,
+		Version: identity.Build, HubVersion: identity.HubBuild,
+		Targets:     each(status.Targets, func(t target.Info) targetInfo { return targetInfo{t.Description} }),
+		Breakpoints: each(status.Breakpoints, func(b session.Breakpoint) breakpointInfo { return breakpointInfoOut(b, pathOf) }),
+		Stops: each(status.Stops, func(stop session.Stop) stopInfo {
+			return stopInfo{
+				ID: stop.ID, ThreadID: stop.Thread.ID, ThreadName: stop.Thread.Name, Reason: stop.Reason,
+				AllThreads: stop.AllThreads, Location: locationOut(stop.Location, pathOf), HeldBy: each(stop.Holders, clientOut),
+			}
+		}),
+	}, nil
+}
+
+func (c *connection) hits(ctx context.Context, member *session.Member, arguments hitsArguments) (any, error) {
+	if arguments.Limit < 0 || arguments.Limit > maxHitsLimit {
+		return nil, fmt.Errorf("limit is %d; give a number from 1 to %d", arguments.Limit, maxHitsLimit)
+	}
+	page, err := member.Hits(ctx, capture.Query{
+		BreakpointID: arguments.BreakpointID, After: arguments.After, Limit: cmp.Or(arguments.Limit, defaultHitsLimit), Oldest: true,
+	}, 0)
+	if err != nil {
+		return nil, err
+	}
+	body := hitsBody{Hits: encodeHits(page.Hits, sourcePaths(member)), Next: arguments.After, Dropped: page.Dropped}
+	if body.More = len(body.Hits) < page.Matching; len(body.Hits) > 0 {
+		body.Next = page.Hits[len(body.Hits)-1].ID
+	}
+	return body, nil
+}
+
+type removeBreakpointArguments struct {
+	BreakpointID target.BreakpointID `json:"breakpointId"`
+}
+
+func (c *connection) removeBreakpoint(_ context.Context, member *session.Member, arguments removeBreakpointArguments) (any, error) {
+	_, err := member.RemoveBreakpoint(arguments.BreakpointID)
+	return nil, err
+}
+
+type setAgentAccessArguments struct {
+	AgentAccess string `json:"agentAccess"`
+}
+
+func (c *connection) setAgentAccess(_ context.Context, member *session.Member, arguments setAgentAccessArguments) (any, error) {
+	access, err := session.ParseAccess(arguments.AgentAccess)
+	if err != nil {
+		return nil, err
+	}
+	return nil, member.SetAgentAccess(access)
+}
+
+func (c *connection) sessionOut(member *session.Member, clients []session.Who, access session.Access) sessionInfo {
+	return sessionInfo{
+		ID: member.SessionID(), ClientID: member.Who().ID, Clients: each(clients, clientOut),
+		AgentAccess: access, NotShared: c.client.Identity().NotShared,
+	}
+}
+
+func clientOut(who session.Who) clientInfo { return clientInfo{who.ID, who.Role, who.Name} }
+
+func locationOut(at target.Location, pathOf func(string) string) locationInfo {
+	return locationInfo{at.Class, at.Method, at.Line, pathOf(at.Source)}
+}
+
+func breakpointInfoOut(b session.Breakpoint, pathOf func(string) string) breakpointInfo {
+	spec, place := b.Spec, b.Spec.Place
+	if filepath.IsAbs(place.File) {
+		pathOf = func(string) string { return place.File }
+	}
+	return breakpointInfo{
+		ID: b.ID, Owner: clientOut(b.Owner),
+		File: place.File, Class: place.Class, Line: place.Line, Method: place.Method,
+		Exception: place.Exception, Caught: place.Caught, Uncaught: place.Uncaught,
+		Captures: append([]string{}, spec.Captures...), Condition: spec.Condition, HitCondition: spec.HitCondition,
+		LogMessage: spec.LogMessage, MaxHits: spec.MaxHits, Stack: spec.Stack,
+		Stops:     map[session.StopMode]string{session.StopNever: "never", session.StopOnce: "once", session.StopAlways: "always"}[spec.Stop],
+		State:     map[target.BindState]string{target.Pending: "pending", target.Unbindable: "failed", target.Bound: "bound"}[b.Binding.State],
+		Message:   b.Binding.Reason,
+		Locations: each(b.Binding.Locations, func(at target.Location) locationInfo { return locationOut(at, pathOf) }),
+		Hits:      b.Hits, Dropped: b.Dropped, Spent: b.Spent, WhyNoHits: b.WhyNoHits,
+	}
+}
+
+// encodeHits takes hits from the front until they fill maxHitsBytes.
+func encodeHits(hits []capture.Hit, pathOf func(string) string) []json.RawMessage {
+	encoded := []json.RawMessage{}
+	for size := 0; size < maxHitsBytes && len(encoded) < len(hits); {
+		hit := hits[len(encoded)]
+		if hit.Captures == nil {
+			hit.Captures = []capture.Result{}
+		}
+		raw, _ := json.Marshal(struct { // a hit has nothing that JSON cannot hold
+			capture.Hit
+			Path string `json:"path,omitempty"`
+		}{hit, pathOf(hit.Source)})
+		encoded, size = append(encoded, raw), size+len(raw)
+	}
+	return encoded
+}
+
+// each never gives nil, which would go out as null.
+func each[In, Out any](items []In, convert func(In) Out) []Out {
+	out := make([]Out, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
+	}
+	return out
+}

@@ -1,0 +1,157 @@
+package dap
+
+import (
+	"context"
+	"errors"
+
+	"github.com/google/go-dap"
+
+	"github.com/tandem-debug/tandem/internal/launch"
+	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// debuggee is the editor's place in its session.
+type debuggee struct {
+	member  *session.Member
+	noDebug bool
+	// capturePoints are those of the captures attribute. They have no mark in the editor that could tell of trouble.
+	capturePoints map[target.BreakpointID]bool
+	// configuring is cancelled by configurationDone.
+	configuring context.Context
+	configured  context.CancelFunc
+	fed         chan struct{} // closed when the feed has sent its last event
+}
+
+func (c *connection) launch(ctx context.Context, attributes launchAttributes) (any, error) {
+	p, err := attributes.plan(c.client)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := attributes.spec(c.client.Identity().Host.Dir())
+	if err != nil {
+		return nil, err
+	}
+	p.options.StopOnEntry = attributes.StopOnEntry && !attributes.NoDebug
+	if attributes.NoDebug {
+		p.noDebug, p.captures = true, nil
+	}
+	return c.begin(ctx, p, func() (*session.Member, error) { return c.client.Start(c.leaving, spec, p.options) })
+}
+
+func (c *connection) attach(ctx context.Context, attributes attachAttributes) (any, error) {
+	p, err := attributes.plan(c.client)
+	if err != nil {
+		return nil, err
+	}
+	address, err := attributes.address()
+	if err != nil {
+		return nil, err
+	}
+	return c.begin(ctx, p, func() (*session.Member, error) {
+		if address == nil {
+			return c.join(attributes.Session, p.options)
+		}
+		return c.client.Start(c.leaving, launch.Spec{Attach: address, SourcePaths: attributes.SourcePaths, Dir: attributes.Cwd}, p.options)
+	})
+}
+
+func (c *connection) join(id string, options session.StartOptions) (*session.Member, error) {
+	member, err := c.client.Join(id, options.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	member.SetSuspendAll(options.SuspendAll)
+	if options.Access != "" {
+		err = member.SetAgentAccess(options.Access)
+	}
+	return member, err
+}
+
+// begin enters a session. The editor hears of it after the response.
+func (c *connection) begin(ctx context.Context, p plan, enter func() (*session.Member, error)) (any, error) {
+	c.startTurn <- struct{}{}
+	defer func() { <-c.startTurn }()
+	if c.current.Load() != nil {
+		return nil, errors.New("this adapter has a debug session already; start another adapter for another one")
+	}
+	if c.leaving.Err() != nil {
+		return nil, errors.New("this adapter has been told to end; start another one")
+	}
+	member, err := enter()
+	if err != nil {
+		return nil, err
+	}
+	d := &debuggee{member: member, noDebug: p.noDebug, capturePoints: map[target.BreakpointID]bool{}, fed: make(chan struct{})}
+	d.configuring, d.configured = context.WithCancel(ctx)
+	placed := member.ReplaceBreakpoints("captures", p.captures)
+	status := member.Status(ctx)
+	c.current.Store(d)
+	return afterwards(func() {
+		c.introduce(status)
+		for i, point := range placed {
+			if point.Err != nil {
+				c.say("captures[%d] is not set: %v", i, point.Err)
+			} else {
+				d.capturePoints[point.ID] = true
+			}
+		}
+		c.out.event("initialized", nil)
+		c.work.Go(func() { newFeed(c, d, status.Access).run(ctx) })
+	}), nil
+}
+
+func (c *connection) introduce(status session.Status) {
+	if reason := c.client.Identity().NotShared; reason != "" {
+		c.say("Tandem session %s is not shared: %s", status.ID, reason)
+	} else {
+		c.say("Tandem session %s: agents and other editors can join it by this id.", status.ID)
+	}
+	process := dap.ProcessEventBody{Name: status.Program, SystemProcessId: status.PID, IsLocalProcess: status.PID != 0, StartMethod: "attach"}
+	if status.Launched && status.Created {
+		process.StartMethod = "launch"
+	}
+	c.out.event("process", process)
+}
+
+func (c *connection) configurationDone(_ context.Context, member *session.Member, _ struct{}) (any, error) {
+	c.current.Load().configured()
+	// An editor that is gone must not start its program on the way out.
+	if c.leaving.Err() == nil {
+		member.Go()
+	}
+	return nil, nil
+}
+
+func (c *connection) terminate(context.Context, struct{}) (any, error) {
+	c.end(true)
+	return nil, nil
+}
+
+// disconnectArguments tells an absent terminateDebuggee from false, which go-dap cannot.
+type disconnectArguments struct {
+	TerminateDebuggee *bool `json:"terminateDebuggee"`
+}
+
+func (c *connection) disconnect(_ context.Context, arguments disconnectArguments) (any, error) {
+	c.end(arguments.TerminateDebuggee == nil || *arguments.TerminateDebuggee)
+	return afterwards(c.hangUp), nil
+}
+
+// end ends a program that this editor launched, if asked to, and otherwise leaves. It returns after terminated.
+func (c *connection) end(endProgram bool) {
+	c.leave()
+	c.startTurn <- struct{}{} // a start in progress has now given up, or succeeded
+	<-c.startTurn
+	if d := c.current.Load(); d != nil {
+		if !endProgram || !d.member.EndProgram() {
+			c.client.Leave()
+		}
+		<-d.fed
+	}
+	c.sendTerminated()
+}
+
+func (c *connection) sendTerminated() {
+	c.terminated.Do(func() { c.out.event("terminated", nil) })
+}

@@ -1,0 +1,83 @@
+package dap
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+
+	"github.com/google/go-dap"
+)
+
+const (
+	outboxSize = 64
+	// refusedID is the id of every error. Editors need one, and tell errors apart by their text.
+	refusedID = 1
+)
+
+// outbox numbers messages and writes them in the order in which they were sent. Its goroutine ends at close.
+type outbox struct {
+	queue chan outgoing
+	done  chan struct{}
+}
+
+type outgoing interface{ number(seq int) }
+
+type response struct {
+	dap.Response
+	Body any `json:"body,omitempty"`
+}
+
+type event struct {
+	dap.Event
+	Body any `json:"body,omitempty"`
+}
+
+func (r *response) number(seq int) {
+	r.ProtocolMessage = dap.ProtocolMessage{Seq: seq, Type: "response"}
+}
+
+func (e *event) number(seq int) { e.ProtocolMessage = dap.ProtocolMessage{Seq: seq, Type: "event"} }
+
+// newOutbox calls broken when a write fails, and discards what is sent after that.
+func newOutbox(stream io.Writer, broken func()) *outbox {
+	o := &outbox{queue: make(chan outgoing, outboxSize), done: make(chan struct{})}
+	go func() {
+		defer close(o.done)
+		writer, seq := bufio.NewWriter(stream), 0
+		for message := range o.queue {
+			seq++
+			message.number(seq)
+			content, err := json.Marshal(message)
+			if err == nil {
+				err = dap.WriteBaseMessage(writer, content)
+			}
+			if err == nil && len(o.queue) == 0 {
+				err = writer.Flush()
+			}
+			if err != nil {
+				broken()
+			}
+		}
+	}()
+	return o
+}
+
+func (o *outbox) close() {
+	close(o.queue)
+	<-o.done
+}
+
+func (o *outbox) respond(r *request, body any) {
+	o.queue <- &response{dap.Response{RequestSeq: r.Seq, Command: r.Command, Success: true}, body}
+}
+
+func (o *outbox) refuse(r *request, text string, showUser bool) {
+	o.queue <- &response{
+		dap.Response{RequestSeq: r.Seq, Command: r.Command, Message: text},
+		dap.ErrorResponseBody{Error: &dap.ErrorMessage{Id: refusedID, Format: text, ShowUser: showUser}},
+	}
+}
+
+func (o *outbox) event(name string, body any) {
+	o.queue <- &event{dap.Event{Event: name}, body}
+}

@@ -1,0 +1,60 @@
+package dap
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/go-dap"
+
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// say prints one line of Tandem's own on the editor's console.
+func (c *connection) say(format string, args ...any) {
+	c.out.event("output", dap.OutputEventBody{Category: "console", Output: printable(fmt.Sprintf(format, args...)) + "\n"})
+}
+
+// printable spells out control characters, which a console would obey.
+func printable(text string) string { return escapeControls(text, "") }
+
+// printableLines is printable for text that may have several lines.
+func printableLines(text string) string {
+	return escapeControls(strings.ReplaceAll(text, "\r\n", "\n"), "\n\t")
+}
+
+func escapeControls(text, kept string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) && !strings.ContainsRune(kept, r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// clip cuts text to about maxBytes, and says how much was left out.
+func clip(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	for maxBytes > 0 && !utf8.RuneStart(text[maxBytes]) {
+		maxBytes--
+	}
+	return fmt.Sprintf("%s… (%d more characters)", text[:maxBytes], utf8.RuneCountInString(text[maxBytes:]))
+}
+
+// lastWord returns what follows the last dot, such as a class's simple name.
+func lastWord(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
+
+func methodName(class, method string) string { return printable(lastWord(class) + "." + method) }
+
+func describeLocation(at target.Location) string {
+	if at.Source == "" || at.Line < 1 {
+		return methodName(at.Class, at.Method)
+	}
+	return fmt.Sprintf("%s:%d", printable(at.SourceFile()), at.Line)
+}

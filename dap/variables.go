@@ -1,0 +1,134 @@
+package dap
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/go-dap"
+
+	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+func (c *connection) scopes(_ context.Context, member *session.Member, arguments dap.ScopesArguments) (any, error) {
+	frame, err := c.handles.get(arguments.FrameId)
+	if err == nil {
+		_, err = member.Stop(frame.at)
+	}
+	return dap.ScopesResponseBody{Scopes: []dap.Scope{
+		{Name: "Locals", PresentationHint: "locals", VariablesReference: arguments.FrameId},
+	}}, err
+}
+
+func (c *connection) variables(ctx context.Context, member *session.Member, arguments dap.VariablesArguments) (any, error) {
+	page := target.Page{
+		Named: arguments.Filter != "indexed", Indexed: arguments.Filter != "named", Start: arguments.Start, Count: arguments.Count,
+	}
+	switch {
+	case page.Named && page.Indexed && arguments.Filter != "":
+		return nil, fmt.Errorf(`filter is %q; give "indexed" or "named"`, arguments.Filter)
+	case page.Start < 0 || page.Count < 0:
+		return nil, errors.New("start and count cannot be negative")
+	}
+	variables, err := c.children(ctx, member, arguments.VariablesReference, page)
+	// Never nil, which would go out as null.
+	return dap.VariablesResponseBody{Variables: append([]dap.Variable{}, variables...)}, err
+}
+
+func (c *connection) children(ctx context.Context, member *session.Member, reference int, page target.Page) ([]dap.Variable, error) {
+	if reference >= firstHitHandle {
+		expand, err := c.hitHandles.get(reference)
+		if err != nil {
+			return nil, err
+		}
+		rows, err := expand(ctx, member)
+		return namedPage(rows, page), err
+	}
+	handle, err := c.handles.get(reference)
+	switch {
+	case err != nil:
+		return nil, err
+	case handle.ref == 0:
+		scope, _, err := member.Variables(ctx, handle.at)
+		rows := c.variablesOut(handle.at.Stop, scope.Variables)
+		if scope.Note != "" {
+			rows = append(rows, remark("(note)", scope.Note))
+		}
+		return namedPage(rows, page), err
+	case handle.indexed == 0 || !page.Indexed:
+		rows, err := c.members(ctx, member, handle, target.Page{Named: true})
+		return namedPage(rows, page), err
+	}
+	elements, err := c.elements(ctx, member, handle, page)
+	if err != nil || !page.Named || handle.skip+page.Start+page.Count > 0 {
+		return elements, err
+	}
+	named, err := c.members(ctx, member, handle, target.Page{Named: true})
+	return append(elements, named...), err
+}
+
+// elements ends in a row that leads to the rest, when the limits gave fewer than were asked for.
+func (c *connection) elements(ctx context.Context, member *session.Member, handle stopHandle, page target.Page) ([]dap.Variable, error) {
+	start := handle.skip + min(page.Start, handle.indexed)
+	wanted := min(cmp.Or(page.Count, handle.indexed), handle.indexed-start)
+	if wanted <= 0 {
+		return nil, nil
+	}
+	rows, err := c.members(ctx, member, handle, target.Page{Indexed: true, Start: start, Count: min(page.Count, wanted)})
+	if len(rows) > 0 && len(rows) < wanted {
+		handle.skip = start + len(rows)
+		rest := leftOut(handle.indexed - handle.skip)
+		rest.VariablesReference = c.handles.add(handle)
+		rows = append(rows, rest)
+	}
+	return rows, err
+}
+
+func (c *connection) members(ctx context.Context, member *session.Member, handle stopHandle, page target.Page) ([]dap.Variable, error) {
+	members, err := member.Members(ctx, handle.at.Stop, handle.ref, page)
+	return c.variablesOut(handle.at.Stop, members), err
+}
+
+// namedPage pages rows that all count as named.
+func namedPage(rows []dap.Variable, page target.Page) []dap.Variable {
+	if !page.Named {
+		return nil
+	}
+	rows = rows[min(page.Start, len(rows)):]
+	return rows[:min(cmp.Or(page.Count, len(rows)), len(rows))]
+}
+
+func (c *connection) variablesOut(stop session.StopID, variables []target.Variable) []dap.Variable {
+	rows := make([]dap.Variable, len(variables))
+	for i, v := range variables {
+		rows[i] = dap.Variable{
+			Name: printable(v.Name), Value: printable(v.Value.String()), EvaluateName: v.Expression,
+			Type:               c.dialect.Load().typeOut(cmp.Or(v.Value.Type, v.DeclaredType)),
+			VariablesReference: c.reference(stop, v.Ref, v.Indexed), IndexedVariables: v.Indexed,
+		}
+		if v.Value.Kind == capture.KindNull && v.DeclaredType != "" {
+			rows[i].Type = c.dialect.Load().typeOut(v.DeclaredType)
+		}
+		if v.Lazy {
+			rows[i].PresentationHint = &dap.VariablePresentationHint{Lazy: true}
+		}
+	}
+	return rows
+}
+
+func (c *connection) reference(stop session.StopID, ref target.Ref, indexed int) int {
+	if ref == 0 {
+		return 0
+	}
+	return c.handles.add(stopHandle{at: session.At{Stop: stop}, ref: ref, indexed: indexed})
+}
+
+// remark is a row that is ours, not the program's.
+func remark(name, text string) dap.Variable {
+	return dap.Variable{Name: name, Value: printable(text), PresentationHint: &dap.VariablePresentationHint{Kind: "virtual"}}
+}
+
+func leftOut(count int) dap.Variable { return remark("…", fmt.Sprintf("%d more", count)) }
