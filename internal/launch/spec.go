@@ -3,7 +3,7 @@ package launch
 
 import "time"
 
-// Spec is what a client asked to debug. Relative paths are relative to Dir.
+// Spec is what a client asked to debug. Relative paths start at Dir, but Dir, JDK and JavaExec at the client's directory.
 type Spec struct {
 	// Attach, when set, names a running program; only SourcePaths applies beside it.
 	Attach *Attach
