@@ -13,7 +13,7 @@ func (c *Conn) ArrayLength(array ObjectID) *Call[int] {
 }
 
 // ArrayValues reads count elements from index first; a count of -1 reads to the end. A range past the end is an error,
-// and on some JDKs so is any read of an empty array.
+// and on some JDKs so is any read of an empty array. Reading 100,000 objects at once ends the JVM's connection; 32,768 is safe.
 func (c *Conn) ArrayValues(array ObjectID, first, count int) *Call[[]Value] {
 	return send(c, c.begin(setArray, 2).object(array).int(first).int(count), func(d *decoder) []Value {
 		tag := Tag(d.byte())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/tandem-debug/tandem/dap"
 	"github.com/tandem-debug/tandem/internal/hub"
 	"github.com/tandem-debug/tandem/internal/jvm"
 	"github.com/tandem-debug/tandem/internal/session"
@@ -21,7 +22,7 @@ type frontEnd struct {
 // newHandler wires the front ends to the sessions of one hub, or of one standalone process.
 func newHandler(log *logrus.Logger) hub.Handler {
 	registry := session.NewRegistry(jvm.New(log), log)
-	frontEnds := map[string]frontEnd{"mcp": {session.Agent, mcp.Serve}}
+	frontEnds := map[string]frontEnd{"dap": {session.Editor, dap.Serve}, "mcp": {session.Agent, mcp.Serve}}
 	return func(ctx context.Context, peer hub.Client) error {
 		front, known := frontEnds[peer.Protocol]
 		if !known {
