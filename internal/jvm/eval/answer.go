@@ -15,7 +15,7 @@ import (
 // method is the one that the call dispatches to, so an override is never answered for.
 func (ev evaluator) answer(method *mirror.Method, receiver value, arguments []value) (value, error) {
 	owner := method.Owner.Name
-	if !isJDK(owner) {
+	if !isJDK(owner) || method.Name == "<init>" {
 		return value{}, errInexact
 	}
 	key := method.Name + method.Descriptor[:len(method.Descriptor)-len(method.Result)]
@@ -37,6 +37,8 @@ func (ev evaluator) answer(method *mirror.Method, receiver value, arguments []va
 		return ev.answerBuilder(key, receiver)
 	case boxKind(owner) != 0:
 		return ev.answerBox(method, receiver, arguments)
+	case owner == "java.lang.Enum" && method.Name == "compareTo":
+		return ev.compareConstants(receiver, arguments[0])
 	case owner == "java.lang.Class":
 		return ev.answerClass(key, receiver)
 	case key == "getMessage()" && owner == "java.lang.NullPointerException":
@@ -81,7 +83,9 @@ func (ev evaluator) answerStatic(method *mirror.Method, arguments []value) (valu
 		return arguments[0].boxed(), nil
 	case method.Name == "compare" && boxKind(method.Owner.Name) != 0:
 		return intValue(compareBoxes(arguments[0].primitive(), arguments[1].primitive())), nil
-	case name == "java.lang.Math.abs" || name == "java.lang.Math.min" || name == "java.lang.Math.max":
+	case method.Name == "sum" && boxKind(method.Owner.Name) != 0:
+		return ev.operate("+", arguments[0], arguments[1])
+	case slices.Contains([]string{"abs", "min", "max"}, method.Name) && (method.Owner.Name == "java.lang.Math" || boxKind(method.Owner.Name) != 0):
 		return primitiveValue(answerMath(method.Name, arguments[0].primitive(), arguments[len(arguments)-1].primitive())), nil
 	}
 	return value{}, errInexact
@@ -164,6 +168,28 @@ func compareBoxes(a, b arith.Value) int {
 	default: // -0.0 comes before 0.0, and NaN last
 		return cmp.Compare(int64(boxBits(arith.OfDouble(x))), int64(boxBits(arith.OfDouble(y))))
 	}
+}
+
+// compareConstants is compareTo for two constants of one enum.
+func (ev evaluator) compareConstants(a, b value) (value, error) {
+	if !b.isObject() {
+		return value{}, errInexact
+	}
+	enums, err := both(ev, a, b, func(v value) (*mirror.Type, error) {
+		class, err := ev.runtimeType(v)
+		for class != nil && (class.Super == nil || class.Super.Name != "java.lang.Enum") { // a constant may have a body
+			class = class.Super
+		}
+		return class, err
+	})
+	if err != nil || enums[0] != enums[1] {
+		return value{}, cmp.Or(err, errInexact)
+	}
+	ordinals, err := both(ev, a, b, func(v value) (value, error) { return ev.jdkField(v, "java.lang.Enum", "ordinal") })
+	if err != nil {
+		return value{}, err
+	}
+	return intValue(int(ordinals[0].Int() - ordinals[1].Int())), nil
 }
 
 func (ev evaluator) answerClass(key string, receiver value) (value, error) {

@@ -10,6 +10,9 @@ import (
 )
 
 func (ev evaluator) call(x *syntax.Call) (value, error) {
+	if class := ev.factoryClass(x); class != "" {
+		return ev.callFactory(class, x)
+	}
 	if x.X == nil {
 		return ev.callByName(x)
 	}
@@ -97,6 +100,9 @@ func (ev evaluator) callOn(receiver value, name string, arguments []value) (valu
 		return value{}, ev.nullBreak(receiver)
 	case receiver.isPrimitive() || receiver.isVoid():
 		return value{}, notFound("%s is of type %s, which has no method %s()", ev.nameOf(receiver), ev.typeName(receiver), name)
+	}
+	if result, err := ev.interpret(receiver, name, arguments); !errors.Is(err, errInexact) {
+		return result, err
 	}
 	view, err := ev.viewOf(receiver)
 	if err != nil {

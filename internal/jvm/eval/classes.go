@@ -2,7 +2,6 @@ package eval
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -45,6 +44,18 @@ func (ev evaluator) findClass(name string) (namedClass, error) {
 		class := cached.(*mirror.Type)
 		return namedClass{class.Name, class}, nil
 	}
+	if ev.missing[key] {
+		return namedClass{}, nil
+	}
+	class, err := ev.searchClass(key)
+	if class.name == "" && err == nil {
+		remember(&ev.missing, key, func() bool { return true })
+	}
+	return class, err
+}
+
+func (ev evaluator) searchClass(key classKey) (namedClass, error) {
+	name := key.name
 	candidates, exists, err := ev.candidatesFor(name)
 	if err != nil {
 		return namedClass{}, err
@@ -66,7 +77,7 @@ func (ev evaluator) findClass(name string) (namedClass, error) {
 		return namedClass{}, nil
 	}
 	for _, candidate := range candidates {
-		if class, err := ev.load(candidate); class != nil || err != nil {
+		if class, err := ev.loadFrom(candidate, key.from); class != nil || err != nil {
 			return namedClass{candidate, class}, err
 		}
 	}
@@ -175,121 +186,6 @@ func (ev evaluator) staticImports(member string) iter.Seq2[*mirror.Type, error] 
 			}
 		}
 	}
-}
-
-// loadedClass returns the class that a binary name means to another class, or nil if none is loaded.
-func (ev evaluator) loadedClass(name string, from *mirror.Class) (*mirror.Type, error) {
-	key := classKey{from: from, name: name}
-	if cached, ok := ev.classes.Load(key); ok {
-		return cached.(*mirror.Type), nil
-	}
-	classes, err := ev.Reader.ClassesNamed(name)
-	if len(classes) == 0 || err != nil {
-		return nil, err
-	}
-	class := classes[0]
-	if len(classes) > 1 {
-		if class, err = ev.visibleFrom(from, classes); err != nil {
-			return nil, err
-		}
-	}
-	found, err := ev.Reader.Type(class)
-	if err == nil {
-		ev.classes.Store(key, found)
-	}
-	return found, err
-}
-
-// visibleFrom picks, among classes of one name, the one that a class's loader gives it.
-func (ev evaluator) visibleFrom(from *mirror.Class, classes []*mirror.Class) (*mirror.Class, error) {
-	const mostParents = 64
-	r := ev.Reader
-	loaders, err := mirror.Map(r, append([]*mirror.Class{from}, classes...), r.Loader)
-	if err != nil {
-		return nil, err
-	}
-	loaderType, err := r.JDKType("java.lang.ClassLoader")
-	if err != nil {
-		return nil, err
-	}
-	loader := loaders[0]
-	for range mostParents {
-		if at := slices.Index(loaders[1:], loader); at >= 0 {
-			return classes[at], nil
-		}
-		if loader == 0 {
-			break
-		}
-		visible, err := mirror.Await(r, r.VM.Conn.VisibleClasses(loader))
-		if err != nil {
-			return nil, err
-		}
-		for _, class := range classes {
-			if slices.Contains(visible, jdwp.Type{Kind: class.Kind, ID: class.ID}) {
-				return class, nil
-			}
-		}
-		parent, err := r.Field(loader, loaderType.Field("parent"))
-		if err != nil {
-			return nil, err
-		}
-		loader = parent.Object()
-	}
-	return nil, fmt.Errorf("%d class loaders have a class %s, and the loader of %s is none of them", len(classes), classes[0].Name, from.Name)
-}
-
-// require returns a class, and loads it if need be and the level allows.
-func (ev evaluator) require(class namedClass) (*mirror.Type, error) {
-	if class.loaded != nil {
-		return class.loaded, nil
-	}
-	if err := ev.needEval("the program has not loaded " + class.name + ", and loading it"); err != nil {
-		return nil, err
-	}
-	loaded, err := ev.load(class.name)
-	if loaded == nil && err == nil {
-		err = notFound("the loader of %s finds no class %s", ev.Frame.Method.Owner.Name, class.name)
-	}
-	return loaded, err
-}
-
-// load has the frame's loader load and initialise a class. It returns nil if there is no such class.
-func (ev evaluator) load(name string) (*mirror.Type, error) {
-	return ev.loadFrom(name, ev.Frame.Method.Owner)
-}
-
-// loadFrom calls Class.forName, since JDWP has no command that loads a class.
-func (ev evaluator) loadFrom(name string, from *mirror.Class) (*mirror.Type, error) {
-	loader, err := ev.Reader.Loader(from)
-	if err != nil {
-		return nil, err
-	}
-	javaName, err := ev.inJVM(stringValue(name))
-	if err != nil {
-		return nil, err
-	}
-	class, err := ev.runJDK("java.lang.Class", "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)",
-		javaName, jdwp.BoolValue(true), jdwp.ObjectValue(loader))
-	if thrown := (*thrownError)(nil); errors.As(err, &thrown) && thrown.class == "java.lang.ClassNotFoundException" {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	reflected, err := ev.reflected(class)
-	if err != nil {
-		return nil, err
-	}
-	return ev.Reader.Type(reflected)
-}
-
-// reflected returns the class that a java.lang.Class object stands for.
-func (ev evaluator) reflected(classObject jdwp.Value) (*mirror.Class, error) {
-	ref, err := mirror.Await(ev.Reader, ev.Reader.VM.Conn.ReflectedType(classObject.Object()))
-	if err != nil {
-		return nil, err
-	}
-	return ev.Reader.Class(ref.Kind, ref.ID)
 }
 
 // startsWithClass reports whether x is a dotted name whose first part is no variable.

@@ -17,6 +17,8 @@ type evaluation struct {
 	locals  *mirror.LocalTable // nil until a name needs them
 	effects int                // counts what may have changed the program
 	visited int                // counts the elements that streams have taken
+	// missing holds the lookups that found no class since the program last ran.
+	missing map[classKey]bool
 }
 
 // evaluator is an evaluation as one of its branches sees it.
@@ -31,6 +33,21 @@ type evaluator struct {
 type variables struct {
 	values map[string]value
 	outer  *variables
+	// What is known of the expressions in this scope. Without these, nested conditionals would take exponential time.
+	types     map[syntax.Expr]staticType
+	constants map[syntax.Expr]arith.Value
+}
+
+// remember computes what a map lacks, and makes the map if need be.
+func remember[K comparable, V any](known *map[K]V, key K, compute func() V) V {
+	v, ok := (*known)[key]
+	if !ok {
+		if v = compute(); *known == nil {
+			*known = map[K]V{}
+		}
+		(*known)[key] = v
+	}
+	return v
 }
 
 func (e *Expression) start(scope Scope) evaluator {
@@ -43,6 +60,9 @@ func (ev evaluator) dryRun() evaluator {
 }
 
 func (ev evaluator) eval(x syntax.Expr) (value, error) {
+	if err := ev.Reader.Err(); err != nil {
+		return value{}, err
+	}
 	v, err := ev.evalNode(x)
 	v.from = x
 	return v, err
@@ -78,6 +98,18 @@ func (ev evaluator) evalNode(x syntax.Expr) (value, error) {
 		return ev.instanceOf(x)
 	case *syntax.ClassLiteral:
 		return ev.classLiteral(x)
+	case *syntax.Assign:
+		return ev.assign(x)
+	case *syntax.IncDec:
+		return ev.incDec(x)
+	case *syntax.New:
+		return ev.create(x)
+	case *syntax.NewArray:
+		return ev.createArray(x)
+	case *syntax.Lambda:
+		return ev.lambda(x), nil
+	case *syntax.MethodRef:
+		return ev.methodRef(x)
 	}
 	return value{}, fmt.Errorf("%s cannot be evaluated on its own", x.Text(ev.text))
 }

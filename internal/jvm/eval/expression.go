@@ -39,6 +39,9 @@ type Scope struct {
 	// Imports returns the import declarations of the frame's source file, such as "java.util.*" or "static a.B.c".
 	// It is called only when a name needs it. It is nil, or returns nil, when no source is at hand.
 	Imports func() []string
+	// Expandable asks for a list, entry or Optional that the debugger computed to be made in the JVM too, so that
+	// a variables view can open the result later. That runs code, so it happens only at the level Eval.
+	Expandable bool
 }
 
 // Compile checks an expression's syntax. Names are resolved at each evaluation.
@@ -84,6 +87,9 @@ func (ev evaluator) truth(v value) (bool, error) {
 
 func (ev evaluator) result(v value, err error) (capture.Result, jdwp.Value) {
 	result := capture.Result{Expr: ev.text, Status: capture.StatusOK}
+	if err == nil && ev.Expandable && ev.Reading.Level == capture.Eval {
+		v, err = ev.expandable(v)
+	}
 	if err == nil {
 		result.Value, err = ev.showResult(v)
 	}

@@ -114,6 +114,7 @@ func (ev evaluator) beforeChange() error {
 		return errWouldRun
 	}
 	ev.effects++
+	clear(ev.missing)
 	return nil
 }
 

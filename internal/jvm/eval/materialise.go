@@ -2,7 +2,6 @@ package eval
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
@@ -43,7 +42,28 @@ func (ev evaluator) inJVM(v value) (jdwp.Value, error) {
 		}
 		return ev.runJDK(h.className(), "of", "(", content)
 	}
-	return jdwp.Value{}, fmt.Errorf("%s exists only in the debugger and cannot be passed to the program, since that needs a compiler", ev.nameOf(v))
+	return jdwp.Value{}, ev.onlyInPipelines(v)
+}
+
+// expandable moves a result that has members into the JVM, if the thread can run code.
+func (ev evaluator) expandable(v value) (value, error) {
+	switch h := v.held.(type) {
+	case nil, text, box:
+		return v, nil
+	case stream:
+		elements, err := h.all(ev)
+		if err != nil {
+			return value{}, err
+		}
+		for i, element := range elements {
+			elements[i] = element.boxed()
+		}
+		v = heldValue(&list{listClass, elements})
+	}
+	if raw, err := ev.inJVM(v); err == nil {
+		return typed(raw, v.static), nil
+	}
+	return v, nil
 }
 
 func (ev evaluator) allInJVM(values []value) ([]jdwp.Value, error) {

@@ -31,6 +31,14 @@ func (ev evaluator) show(v value, limits capture.Limits) (capture.Value, error) 
 	case text:
 		shown := capture.Value{Kind: capture.KindString, Type: h.className(), Text: mirror.FromUnits(h), Textual: true}
 		return shown.Within(limits), nil
+	case stream:
+		elements, err := h.all(ev)
+		if err != nil {
+			return capture.Value{}, err
+		}
+		return ev.show(heldValue(&list{h.className(), elements}), limits)
+	case function, comparator, collector:
+		return capture.Value{}, ev.onlyInPipelines(v)
 	case box:
 		shown := render.Primitive(wire(h.Value))
 		shown.Type = h.className()
@@ -64,7 +72,12 @@ func (ev evaluator) show(v value, limits capture.Limits) (capture.Value, error) 
 func (ev evaluator) showMembers(members []value, limits capture.Limits) ([]capture.Value, error) {
 	limits.MaxDepth = max(0, limits.MaxDepth-1)
 	limits.MaxRenderNodes = max(1, (limits.MaxRenderNodes-1)/max(1, len(members)))
-	return mirror.Map(ev.Reader, members, func(member value) (capture.Value, error) { return ev.show(member, limits) })
+	return mirror.Map(ev.Reader, members, func(member value) (capture.Value, error) {
+		if isInterpreted(member) {
+			return capture.Value{Kind: capture.KindUnexpanded, Type: member.held.className(), Text: "<not run>"}, nil
+		}
+		return ev.show(member, limits)
+	})
 }
 
 func (ev evaluator) showFields(class string, names []string, members []value, limits capture.Limits) (capture.Value, error) {

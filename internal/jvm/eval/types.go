@@ -11,6 +11,8 @@ import (
 // runtimeType returns the class of a reference that is not null.
 func (ev evaluator) runtimeType(v value) (*mirror.Type, error) {
 	switch {
+	case isInterpreted(v):
+		return nil, ev.onlyInPipelines(v)
 	case v.held != nil:
 		return ev.jdkType(v.held.className())
 	case v.Tag == jdwp.TagString:

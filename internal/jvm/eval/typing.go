@@ -76,27 +76,31 @@ func boxedType(s staticType) staticType {
 
 // constantOf returns the value of a primitive constant expression, and the zero Value for any other.
 func (ev evaluator) constantOf(x syntax.Expr) arith.Value {
-	if v, err := ev.dryRun().eval(x); err == nil && v.constant && v.isPrimitive() {
-		return v.primitive()
-	}
-	return arith.Value{}
+	return remember(&ev.variables.constants, x, func() arith.Value {
+		if v, err := ev.dryRun().eval(x); err == nil && v.constant && v.isPrimitive() {
+			return v.primitive()
+		}
+		return arith.Value{}
+	})
 }
 
 // typeOf returns an expression's static type without changing the program. Where declarations do not tell,
 // it tries a dry run.
 func (ev evaluator) typeOf(x syntax.Expr) staticType {
 	ev = ev.dryRun()
-	if static := ev.declaredTypeOf(x); static != unknownType {
-		return static
-	}
-	v, err := ev.eval(x)
-	if err != nil {
-		return unknownType
-	}
-	if v.static == unknownType && v.isObject() {
-		return staticType(mirror.Signature(ev.typeName(v)))
-	}
-	return v.static
+	return remember(&ev.variables.types, x, func() staticType {
+		if static := ev.declaredTypeOf(x); static != unknownType {
+			return static
+		}
+		v, err := ev.eval(x)
+		switch {
+		case err != nil:
+			return unknownType
+		case v.static == unknownType && v.isObject():
+			return staticType(mirror.Signature(ev.typeName(v)))
+		}
+		return v.static
+	})
 }
 
 func (ev evaluator) declaredTypeOf(x syntax.Expr) staticType {
