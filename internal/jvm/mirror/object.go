@@ -61,11 +61,11 @@ func (r *Reader) fieldReadOf(object jdwp.ObjectID) *fieldRead {
 func (r *Reader) sendGatheredReads() {
 	for _, read := range r.fieldReads {
 		read.call = r.VM.Conn.FieldValues(read.object, read.fields)
-		r.outstanding = append(r.outstanding, read.call.Done())
+		r.outstanding = append(r.outstanding, read.call)
 	}
 	for _, read := range r.slotReads {
 		read.call = r.VM.Conn.FrameValues(read.thread, read.frame, read.slots)
-		r.outstanding = append(r.outstanding, read.call.Done())
+		r.outstanding = append(r.outstanding, read.call)
 	}
 	r.fieldReads, r.slotReads = r.fieldReads[:0], r.slotReads[:0]
 }

@@ -29,8 +29,8 @@ type Reader struct {
 
 	yield       func(struct{}) bool // of the running branch; nil at the root
 	rounds      int
-	outstanding []<-chan struct{}
-	unblocked   bool // a branch finished something that another may be waiting for
+	outstanding []interface{ Done() <-chan struct{} } // Done flushes, so only advance calls it
+	unblocked   bool                                  // a branch finished something that another may be waiting for
 	loading     map[any]bool
 	turnsAsked  int
 	turnsGiven  int
@@ -120,7 +120,7 @@ func Map[T, U any](r *Reader, items []T, read func(T) (U, error)) ([]U, error) {
 // Await waits for a command's reply while other branches go on. Object ids in the reply are not accounted for:
 // pass them to Received.
 func Await[T any](r *Reader, call *jdwp.Call[T]) (T, error) {
-	r.outstanding = append(r.outstanding, call.Done())
+	r.outstanding = append(r.outstanding, call)
 	if err := r.awaitRound(); err != nil {
 		var none T
 		return none, err
@@ -191,9 +191,9 @@ func (r *Reader) advance() {
 	}
 	_ = r.VM.Conn.Flush() // on failure every call ends with the reason
 	// Replies come in order, so waiting for the last one first wakes us only once.
-	for _, done := range slices.Backward(r.outstanding) {
+	for _, call := range slices.Backward(r.outstanding) {
 		select {
-		case <-done:
+		case <-call.Done():
 		case <-r.ctx.Done():
 			r.err = r.ctx.Err()
 		}
