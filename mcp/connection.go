@@ -21,6 +21,8 @@ const (
 	maxMessageBytes = 4 << 20
 	// lastAnswersTime is how long requests that came before the end of input have to be answered.
 	lastAnswersTime = time.Second
+
+	cancellation = "notifications/cancelled"
 )
 
 // connection carries one JSON-RPC message a line. It stands in for the SDK's own, which ends at the first bad line
@@ -33,7 +35,7 @@ type connection struct {
 	turn       chan struct{} // holds a token during a write
 
 	mu         sync.Mutex
-	unanswered map[jsonrpc.ID]string // the method of each
+	unanswered map[jsonrpc.ID]string // the method of each, or cancellation
 	answered   chan struct{}         // signals a change of unanswered
 }
 
@@ -69,13 +71,25 @@ func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
 			}
 			continue
 		}
-		// A subscription is answered only when the connection ends.
-		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
-			c.mu.Lock()
-			c.unanswered[request.ID] = request.Method
-			c.mu.Unlock()
+		if request, ok := message.(*jsonrpc.Request); ok {
+			c.track(request)
 		}
 		return message, nil
+	}
+}
+
+func (c *connection) track(request *jsonrpc.Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case request.Method == cancellation:
+		var params sdk.CancelledParams
+		_ = json.Unmarshal(request.Params, &params) // a bad one names no request
+		if id, err := jsonrpc.MakeID(params.RequestID); err == nil && c.unanswered[id] != "" {
+			c.unanswered[id] = cancellation
+		}
+	case request.IsCall() && request.Method != "subscriptions/listen": // which is answered only when the connection ends
+		c.unanswered[request.ID] = request.Method
 	}
 }
 
@@ -128,6 +142,9 @@ func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 		method := c.unanswered[response.ID]
 		c.mu.Unlock()
 		defer c.markAnswered(response.ID)
+		if method == cancellation { // MCP wants no answer then, and the TypeScript client reports one as an error
+			return nil
+		}
 		if method == "tools/call" && response.Error == nil {
 			message = &jsonrpc.Response{ID: response.ID, Result: withIsError(response.Result)}
 		}
