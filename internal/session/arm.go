@@ -34,6 +34,9 @@ func (m *Member) SetBreakpoint(spec BreakpointSpec) (Breakpoint, error) {
 	}
 	if err != nil {
 		s.unlocked(s.remove(b, m.Who()))
+		if b.hits == 0 && b.id == breakpointID(s.lastBreakpoint) { // a refusal leaves no gap in the ids
+			s.lastBreakpoint--
+		}
 		return Breakpoint{}, err
 	}
 	s.announce(b)
@@ -112,6 +115,10 @@ func (m *Member) RemoveBreakpoint(id target.BreakpointID) (clearedHits int, err 
 	}
 	s.unlocked(s.remove(b, m.Who()))
 	return clearedHits, nil
+}
+
+func breakpointID(number int) target.BreakpointID {
+	return target.BreakpointID(fmt.Sprint("bp-", number))
 }
 
 func (m *Member) declare(spec BreakpointSpec) (*breakpoint, error) {
@@ -252,7 +259,7 @@ func (s *Session) add(b *breakpoint) {
 		b.id = target.BreakpointID(fmt.Sprint("entry-", s.run.number))
 	} else {
 		s.lastBreakpoint++
-		b.id = target.BreakpointID(fmt.Sprint("bp-", s.lastBreakpoint))
+		b.id = breakpointID(s.lastBreakpoint)
 	}
 	b.reconciling, b.bindings, b.armedIn = make(chan struct{}, 1), map[*liveTarget]target.Binding{}, map[*liveTarget]bool{}
 	s.breakpoints = append(s.breakpoints, b)
