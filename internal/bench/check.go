@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/tandem-debug/tandem/internal/mcptest"
+)
+
+const (
+	// pageSize is the default limit of list_hits in both tools, and pageBytes holds that many.
+	pageSize  = 50
+	pageBytes = 64 << 10
+	// poolSize is the workload's.
+	poolSize = 1024
+)
+
+// orders says where the workload takes its orders from, and is the command for it.
+type orders string
+
+const (
+	pooled orders = "run"
+	fresh  orders = "fresh"
+)
+
+var captures = [...]string{"call", "order.id", "order.customer.name", "order.items.size()", "order.customer.getEmail()"}
+
+// expected returns the values of captures at one of the workload's calls.
+func expected(kind orders, call int) [len(captures)]string {
+	n := call
+	if kind == pooled {
+		n %= poolSize
+	}
+	return [...]string{strconv.Itoa(call), strconv.Itoa(n), fmt.Sprintf("Customer %d", n), strconv.Itoa(3 + n%3), fmt.Sprintf("c%d@example.com", n)}
+}
+
+// check describes each value of count calls that an answer of list_hits lacks or has wrong.
+func check(page mcptest.Reply, kind orders, firstCall, count int) (faults []string) {
+	byOrdinal := map[int]mcptest.Reply{}
+	for _, hit := range page.List("hits") {
+		byOrdinal[hit.Int("hitOrdinal")] = hit
+	}
+	for call := firstCall; call < firstCall+count; call++ {
+		for i, want := range expected(kind, call) {
+			got := byOrdinal[call+1].Get(fmt.Sprintf("captures.%d", i))
+			if got.Text("expr") != captures[i] || got.Text("status") != "ok" || got.Text("value.value") != want {
+				faults = append(faults, fmt.Sprintf("hit %d has %s, want %s = %s", call+1, got, captures[i], want))
+			}
+		}
+	}
+	return faults
+}

@@ -1,0 +1,92 @@
+// Command bench runs testdata/workload under Tandem and under jdb-mcp, and compares them with Tandem's goals.
+// Run it with `make bench`; docs/performance.md describes the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/tandem-debug/tandem/internal/demo/rig"
+)
+
+const (
+	sources   = "testdata/workload/shop"
+	mainClass = "shop.Workload"
+	timeLimit = 15 * time.Minute
+)
+
+// bench is the set-up that all measurements share.
+type bench struct {
+	tandem, peerJar string
+	jdk             rig.JDK
+	classes         string
+	line            int // of the capture point
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.tandem, "tandem", "bin/tandem", "Tandem's `binary`")
+	flag.StringVar(&b.peerJar, "peer", "", "the `jar` of jdb-mcp 1.0.0")
+	flag.StringVar((*string)(&b.jdk), "jdk", "", "the `home` of the JDK that runs the workload and jdb-mcp; the goals are for 17")
+	flag.Parse()
+	if err := b.run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run() (err error) {
+	if b.peerJar == "" {
+		return errors.New("-peer is missing; `make bench` fetches jdb-mcp and passes it")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+
+	if b.classes, err = os.MkdirTemp("", "workload"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.classes)
+	if err := b.jdk.Compile(ctx, sources, b.classes); err != nil {
+		return err
+	}
+	if b.line, err = rig.Line(filepath.Join(sources, "Workload.java"), "CAPTURE"); err != nil {
+		return err
+	}
+	version, err := exec.CommandContext(ctx, b.jdk.Tool("java"), "-version").CombinedOutput()
+	if err != nil {
+		return err
+	}
+	java, _, _ := strings.Cut(string(version), "\n")
+	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), java)
+
+	var rows []row
+	for _, measurement := range []struct {
+		name string
+		take func(context.Context) ([]row, error)
+	}{
+		{"first answer", b.firstAnswer},
+		{"hits on loopback", b.onLoopback},
+		{"hits through a delay", b.throughDelay},
+		{"memory", b.memory},
+	} {
+		fmt.Printf("measuring %s\n", measurement.name)
+		more, err := measurement.take(ctx)
+		if err != nil {
+			return fmt.Errorf("%s: %w", measurement.name, err)
+		}
+		rows = append(rows, more...)
+	}
+	fmt.Println()
+	return report(os.Stdout, rows)
+}
