@@ -16,6 +16,13 @@ func (ev evaluator) call(x *syntax.Call) (value, error) {
 	if x.X == nil {
 		return ev.callByName(x)
 	}
+	if _, isSuper := x.X.(*syntax.Super); len(x.Args) > 0 && !isSuper && !ev.startsWithClass(x.X) {
+		operands, err := ev.operands(append([]syntax.Expr{x.X}, x.Args...)...)
+		if err != nil {
+			return value{}, err
+		}
+		return ev.callOn(operands[0], x.Name, operands[1:])
+	}
 	receiver, class, err := ev.qualifier(x.X)
 	if err != nil {
 		return value{}, err

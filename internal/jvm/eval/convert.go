@@ -81,10 +81,13 @@ func (ev evaluator) coerce(v value, signature string, from *mirror.Class) (value
 		}
 	}
 	fits, err := ev.isInstance(v, signature, class)
-	if err == nil && !fits {
-		err = fmt.Errorf("incompatible types: %s cannot be converted to %s", ev.typeName(v), to.name())
+	if err != nil || fits {
+		return v, err
 	}
-	return v, err
+	if byName, _ := ev.isInstance(v, signature, nil); byName {
+		return value{}, fmt.Errorf("incompatible types: %s is a %s of another class loader", ev.nameOf(v), to.name())
+	}
+	return value{}, fmt.Errorf("incompatible types: %s cannot be converted to %s", ev.typeName(v), to.name())
 }
 
 func (ev evaluator) cast(x *syntax.Cast) (value, error) {

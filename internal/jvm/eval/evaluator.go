@@ -8,15 +8,18 @@ import (
 	"github.com/tandem-debug/tandem/internal/jvm/arith"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/syntax"
+	"github.com/tandem-debug/tandem/jdwp"
 )
 
 // evaluation is the state of one run of an expression.
 type evaluation struct {
 	*Expression
 	Scope
-	locals  *mirror.LocalTable // nil until a name needs them
-	effects int                // counts what may have changed the program
-	visited int                // counts the elements that streams have taken
+	locals    *mirror.LocalTable // nil until a name needs them
+	effects   int                // counts what may have changed the program
+	visited   int                // counts the elements that streams have taken
+	textSpent int
+	texts     map[jdwp.ObjectID]*mirror.Cell[text]
 	// missing holds the lookups that found no class since the program last ran.
 	missing map[classKey]bool
 }
@@ -142,7 +145,9 @@ func literal(x *syntax.Literal) value {
 func (ev evaluator) operands(xs ...syntax.Expr) ([]value, error) {
 	reads := 0
 	for _, x := range xs {
-		if _, isLiteral := x.(*syntax.Literal); !isLiteral {
+		switch x.(type) {
+		case *syntax.Literal, *syntax.Lambda:
+		default:
 			reads++
 		}
 	}

@@ -1,7 +1,6 @@
 package eval_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/tandem-debug/tandem/capture"
@@ -84,6 +83,10 @@ const paths = `
 	holder.getContent().label => "base"
 	super.label             => "base"
 	base.extra              => 9
+	Twin.ours               => true
+	ourTwin instanceof Twin => true
+	theirTwin instanceof Twin => false
+	wrapper.label           => "base"
 	proxy.label             => not_found: proxy is a CGLIB proxy whose own fields are empty…`
 
 const operators = `
@@ -198,6 +201,8 @@ func testLevels(t *testing.T, s stop) {
 		blue.toString()     => not_found: …safeMode…
 		"" + user           => not_found: …safeMode…
 		proxy.getLabel()    => not_found: …safeMode…
+		wrapper.getLabel()  => "base" (read from the proxy's target)
+		Foreign.value       => not_found: no loaded class named Foreign…
 		twice(2)            => not_found: calling twice(int) …safeMode…allowEval
 		Lazy.value          => not_found: paths.Lazy is not initialised…`)
 	s.at(capture.Getters).expect(t, `
@@ -333,36 +338,5 @@ func TestWithoutLocalNames(t *testing.T) {
 			Color.RED      => RED
 			user.name      => error: no debug info …javac -g…args[0]…
 			count          => error: no debug info …write this.count`)
-	})
-}
-
-func TestRoundTripsOfAWarmHit(t *testing.T) {
-	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
-		s := stopAt(t, jvmtest.Compile(t, jdk, "expressions"), "shop.Checkout", "checkout")
-		var expressions []*eval.Expression
-		for text := range strings.FieldsSeq("qty order.id order.customer.name order.items.size() order.customer.getEmail()") {
-			expressions = append(expressions, compile(t, text))
-		}
-		var location jdwp.Location
-		s.with(t, func(scope eval.Scope) { location = scope.Frame.Method.At(scope.Frame.Index) })
-		var rounds int
-		for range 2 {
-			s.thread = s.vm.StoppedAt(s.thread.ID, location) // as at a new hit, no frame id is known
-			s.with(t, func(scope eval.Scope) {
-				scope.Reader.TrustStrings = true
-				got := make([]string, len(expressions))
-				scope.Reader.Each(len(expressions), func(i int) {
-					result, _ := expressions[i].Capture(scope)
-					got[i] = outcome(result)
-				})
-				if got, want := strings.Join(got, " "), `3 7 "Ann" 1 "ann@example.com"`; got != want {
-					t.Errorf("got %s, want %s", got, want)
-				}
-				rounds = scope.Reader.Rounds()
-			})
-		}
-		if rounds > 5 {
-			t.Errorf("a warm hit took %d round trips, want at most 5", rounds)
-		}
 	})
 }

@@ -134,5 +134,5 @@ func (ev evaluator) join(parts []value, separator, prefix, suffix string) (value
 	if len(parts) > 0 {
 		joined = joined[:len(joined)-len(between)]
 	}
-	return boundedText(append(joined, mirror.Units(suffix)...))
+	return ev.newText(append(joined, mirror.Units(suffix)...))
 }

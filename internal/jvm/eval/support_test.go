@@ -22,7 +22,10 @@ type stop struct {
 
 func stopAt(t *testing.T, fixture jvmtest.Fixture, mainClass, marker string) stop {
 	t.Helper()
-	vm, thread := mirrortest.StopAt(t, fixture, mainClass, marker)
+	return newStop(mirrortest.StopAt(t, fixture, mainClass, marker))
+}
+
+func newStop(vm *mirror.VM, thread *mirror.Thread) stop {
 	return stop{vm, thread, eval.Scope{Reading: target.Reading{Limits: capture.DefaultLimits(), CallTimeout: jvmtest.Patience}}}
 }
 

@@ -93,6 +93,24 @@ class Base$$EnhancerByCGLIB$$1 extends Base {
     @Override String getLabel() { return "through the proxy"; }
 }
 
+class Base$ByteBuddy$1 extends Base {
+    final Base target = new Base();
+    { label = null; }
+    @Override String getLabel() { return target.getLabel(); }
+}
+
+/** Two loaders have this class. */
+class Twin {
+    static boolean ours = Twin.class.getClassLoader() == ClassLoader.getSystemClassLoader();
+    static boolean takes(Twin twin) { return true; }
+    public Twin() { }
+}
+
+/** Only another loader has this class. */
+class Foreign {
+    static int value = Integer.parseInt("1");
+}
+
 class Lazy {
     static final int CONSTANT = 3;
     static int value = Integer.parseInt("41");

@@ -24,7 +24,7 @@ public class Paths extends Base {
 
     @Override String describe() { return "the paths"; }
 
-    void work(User user, long big, String[] args) {
+    void work(User user, long big, String[] args) throws Exception {
         int one = 1;
         byte small = 2;
         char letter = 'x';
@@ -70,6 +70,13 @@ public class Paths extends Base {
         java.nio.ByteBuffer buffer = java.nio.ByteBuffer.allocate(8);
         Method imported = null;
         Overloads.of(1);
+        Base wrapper = new Base$ByteBuddy$1();
+        ClassLoader other = new java.net.URLClassLoader(
+            new java.net.URL[] {Paths.class.getProtectionDomain().getCodeSource().getLocation()}, null);
+        Class.forName("paths.Foreign", true, other);
+        java.lang.reflect.Constructor<?> maker = other.loadClass("paths.Twin").getConstructor();
+        maker.setAccessible(true);
+        Object theirTwin = maker.newInstance(), ourTwin = new Twin();
         int later = one + 1; // work
         System.out.println(later);
     }
