@@ -74,9 +74,9 @@ func (a intArg) within(low, high int) arg[int] {
 	return define(a.name, a.doc, fmt.Sprintf("an integer from %d to %d", low, high), a.schema, integerWithin(low, high))
 }
 
-func (a intArg) from(low int) arg[int] {
+func (a intArg) unsigned() arg[int] {
 	const exactInJSON = min(1<<53, math.MaxInt)
-	return define(a.name, a.doc, fmt.Sprintf("an integer from %d", low), a.schema, integerWithin(low, exactInJSON))
+	return define(a.name, a.doc, "an integer from 0", a.schema, integerWithin(0, exactInJSON))
 }
 
 func integerWithin(low, high int) func(any) (int, error) {

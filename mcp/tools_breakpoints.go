@@ -116,7 +116,7 @@ func describeArmed(b session.Breakpoint) fields {
 			place.Line = locations[0].Line
 		}
 		body = body.withAny("resolvedClass", cmp.Or(b.Binding.Class, place.Class)).withAny("file", place.File).
-			withAny("method", place.Method).withAny("line", place.Line).withIf(len(locations) > 1, "locations", describeLocations(locations))
+			withAny("method", place.Method).withAny("line", place.Line).withIf(len(locations) > 1, "locations", describeLocations(place, locations))
 	}
 	return body.with("captures", append([]string{}, b.Spec.Captures...)).with("hitCount", b.Hits).
 		withIf(mode == "B", "jvmSuspended", false).with("note", cmp.Or(b.Binding.Reason, next))

@@ -18,7 +18,7 @@ const (
 
 var (
 	frameIndexArg  = integer("frame_index", "0 is the top frame")
-	maxFramesArg   = integer("max_frames", "Frames from the top").from(0).or(defaultFrames)
+	maxFramesArg   = integer("max_frames", "Frames from the top").unsigned().or(defaultFrames)
 	expandPathsArg = expressions("expand_paths", "Expressions to read as well")
 	exprArg        = text("expr", "As in captures").needed()
 	codeArg        = text("code", "A Java expression").needed()

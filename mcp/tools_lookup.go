@@ -17,8 +17,8 @@ const (
 var (
 	patternArg     = text("pattern", "Part of a name; case counts").alias("class", "name").needed()
 	prefixArg      = text("prefix", "Part of a name; case counts").alias("filter", "pattern")
-	classLimitArg  = integer("limit", "At most 500").from(0).or(defaultClasses)
-	classOffsetArg = integer("offset", "Classes to skip").from(0)
+	classLimitArg  = integer("limit", "At most 500").unsigned().or(defaultClasses)
+	classOffsetArg = integer("offset", "Classes to skip").unsigned()
 )
 
 func lookupTools() []tool {
@@ -64,11 +64,14 @@ func describeProcess(process target.Process) fields {
 
 func resolveClass(ctx context.Context, c *call) (reply, error) {
 	classes, err := c.member.Classes(ctx, patternArg.in(c.args), proxiesArg.in(c.args))
+	note := "use an fqcn as the class of a breakpoint"
+	if len(classes) == 0 {
+		note = "no loaded class matches; a breakpoint can still wait for one to load"
+	}
 	return reply{
 		items: len(classes), rest: leftOut(len(classes), "classes", "give more of the name, or page with list_classes"),
 		show: func(v view) fields {
-			return fields{{"count", v.items}, {"candidates", each(first(v, classes), describeClass)}}.
-				withIf(len(classes) == 0, "note", "no loaded class matches; a breakpoint can still wait for one to load")
+			return fields{{"count", v.items}, {"candidates", each(first(v, classes), describeClass)}, {"note", note}}
 		},
 	}, err
 }

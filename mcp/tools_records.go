@@ -16,13 +16,13 @@ const (
 )
 
 var (
-	fromHitArg  = integer("from_hit", "First hitOrdinal").from(0).alias("from")
-	toHitArg    = integer("to_hit", "Last hitOrdinal").from(0).alias("to")
-	hitLimitArg = integer("limit", "At most 200").from(0).or(defaultHits)
+	fromHitArg  = integer("from_hit", "First hitOrdinal").unsigned().alias("from")
+	toHitArg    = integer("to_hit", "Last hitOrdinal").unsigned().alias("to")
+	hitLimitArg = integer("limit", "At most 200").unsigned().or(defaultHits)
 	compactArg  = boolean("compact", "Leave out the values")
-	afterHitArg = integer("after", "Page from the oldest: 0, then the last reply's next").from(0)
+	afterHitArg = integer("after", "Page from the oldest: 0, then the last reply's next").unsigned()
 
-	afterByteArg = integer("after", "Read in order: 0, then the last reply's next").from(0)
+	afterByteArg = integer("after", "Read in order: 0, then the last reply's next").unsigned()
 )
 
 func recordTools() []tool {
@@ -73,7 +73,10 @@ func compactHit(hit capture.Hit) fields {
 	return fields{
 		{"hitId", hit.ID}, {"hitOrdinal", hit.Ordinal}, {"breakpointId", hit.BreakpointID},
 		{"class", hit.Class}, {"method", hit.Method}, {"line", hit.Line}, {"thread", hit.Thread}, {"mode", hit.Mode},
-		{"captures", each(hit.Captures, func(r capture.Result) capture.Result { return capture.Result{Expr: r.Expr, Status: r.Status} })},
+		{"captures", each(hit.Captures, func(r capture.Result) capture.Result {
+			r.Value, r.Error = capture.Value{}, clip(r.Error, longestNote)
+			return r
+		})},
 	}.withIf(hit.Run > 1, "run", hit.Run)
 }
 

@@ -81,15 +81,18 @@ func describeBreakpoint(b session.Breakpoint) fields {
 	return fields{{"breakpointId", b.ID}, {"class", class}, {"hitCount", b.Hits}, {"owner", b.Owner.String()}}.
 		withAny("file", place.File).withAny("line", place.Line).withAny("method", place.Method).withAny("exception", place.Exception != "").
 		withAny("captures", b.Spec.Captures).withAny("condition", b.Spec.Condition).withAny("hitCondition", b.Spec.HitCondition).
-		withAny("willStop", b.WillStop).withAny("spent", b.Spent).withAny("locations", describeLocations(b.Binding.Locations)).
+		withAny("willStop", b.WillStop).withAny("spent", b.Spent).withAny("locations", describeLocations(place, b.Binding.Locations)).
 		withIf(b.Passes != b.Hits, "passes", b.Passes).withAny("conditionFalse", b.ConditionFalse).
 		withAny("conditionErrors", b.ConditionErrors).withAny("conditionError", clip(b.ConditionError, longestNote)).
 		withAny("dropped", b.Dropped).withIf(b.Passes > 0, "cost", cost).withAny("whyNoHits", clip(b.WhyNoHits, longestNote)).
 		withIf(b.Binding.State == target.Bound && b.Binding.Reason != "", "note", b.Binding.Reason)
 }
 
-func describeLocations(locations []target.Location) []string {
+func describeLocations(place target.Place, locations []target.Location) []string {
 	const listed = 10
+	if place.Exception != "" { // its locations are classes, not code
+		return nil
+	}
 	described := each(locations[:min(listed, len(locations))], func(at target.Location) string {
 		return fmt.Sprintf("%s.%s:%d", at.Class, at.Method, at.Line)
 	})
