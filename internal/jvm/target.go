@@ -15,6 +15,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/jvm/bind"
 	"github.com/tandem-debug/tandem/internal/jvm/classpath"
+	"github.com/tandem-debug/tandem/internal/jvm/discover"
 	"github.com/tandem-debug/tandem/internal/jvm/events"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/target"
@@ -34,6 +35,7 @@ type vmTarget struct {
 	requests *events.Table
 	binder   bind.Binder
 	log      logrus.FieldLogger
+	socket   net.Conn
 	local    bool // its class path can be read here
 	info     target.Info
 	observer target.Observer
@@ -64,7 +66,7 @@ func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmT
 	}
 	peer, isTCP := socket.RemoteAddr().(*net.TCPAddr)
 	t := &vmTarget{
-		vm: vm, requests: events.NewTable(conn), log: log, local: isTCP && peer.IP.IsLoopback(),
+		vm: vm, requests: events.NewTable(conn), log: log, socket: socket, local: isTCP && peer.IP.IsLoopback(),
 		dispatched: make(chan struct{}), startEvent: make(chan struct{}, 1),
 		points: map[target.BreakpointID]*point{}, steps: map[jdwp.ThreadID]*stepper{},
 	}
@@ -76,6 +78,13 @@ func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmT
 
 // Info is part of target.Target.
 func (t *vmTarget) Info() target.Info { return t.info }
+
+// IsProcess is part of target.Target. JDWP does not tell a JVM's process id, so the system is asked.
+func (t *vmTarget) IsProcess(ctx context.Context, pid int) bool {
+	ours, isTCP := t.socket.LocalAddr().(*net.TCPAddr)
+	theirs, _ := t.socket.RemoteAddr().(*net.TCPAddr)
+	return isTCP && discover.IsPeer(ctx, pid, ours, theirs)
+}
 
 // Serve is part of target.Target. No event needs the observer before there is a breakpoint or a halt.
 func (t *vmTarget) Serve(observer target.Observer) {

@@ -77,19 +77,36 @@ func (c *Client) addressOf(ctx context.Context, attach *launch.Attach) (string, 
 	if attach == nil {
 		return "", nil
 	}
-	var held string
-	c.registry.mu.Lock()
-	c.registry.where(func(s *Session) bool {
-		if attach.PID != 0 && s.live() && s.run.pid == attach.PID {
-			held = s.run.address
+	if attach.PID != 0 {
+		if held := c.registry.addressOfProcess(ctx, attach.PID); held != "" {
+			return held, nil
 		}
-		return false
-	})
-	c.registry.mu.Unlock()
-	if held != "" {
-		return held, nil
 	}
 	return c.registry.backend.Address(ctx, *attach)
+}
+
+// addressOfProcess returns the address of the run that debugs a process, or "". A run that was attached by its
+// port does not know its process, so its targets are asked.
+func (r *Registry) addressOfProcess(ctx context.Context, pid int) (held string) {
+	addresses := map[*liveTarget]string{}
+	r.mu.Lock()
+	for _, s := range r.sessions {
+		s.mu.Lock()
+		if s.live() && s.run.pid == pid {
+			held = s.run.address
+		}
+		for _, t := range s.liveTargets() {
+			addresses[t] = s.run.address
+		}
+		s.mu.Unlock()
+	}
+	r.mu.Unlock()
+	for t, address := range addresses {
+		if held == "" && t.IsProcess(ctx, pid) {
+			held = address
+		}
+	}
+	return held
 }
 
 // takePlace enters the session that the request belongs in, and returns its run, which is new unless it is joined.

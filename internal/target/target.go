@@ -53,6 +53,8 @@ type Agent struct {
 // Target is one debugged process. Its methods may be called concurrently.
 type Target interface {
 	Info() Info
+	// IsProcess reports whether the target is that process of this machine.
+	IsProcess(ctx context.Context, pid int) bool
 	// Serve starts reporting to the observer. It is called once, before any other method but Info and Detach.
 	Serve(Observer)
 	// Arm installs a breakpoint where it can, and goes on installing it in code that loads later.

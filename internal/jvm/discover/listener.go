@@ -3,6 +3,7 @@ package discover
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/netip"
 	"slices"
 	"time"
@@ -39,6 +40,14 @@ func readSockets(ctx context.Context, pid int) (sockets, error) {
 	}
 	slices.SortFunc(open.listening, netip.AddrPort.Compare)
 	return open, nil
+}
+
+// IsPeer reports whether a process has the other end of a connection of ours on this machine.
+func IsPeer(ctx context.Context, pid int, ours, theirs *net.TCPAddr) bool {
+	connections, _ := psnet.ConnectionsPidWithoutUidsWithContext(ctx, "tcp", int32(pid))
+	return slices.ContainsFunc(connections, func(c psnet.ConnectionStat) bool {
+		return int(c.Laddr.Port) == theirs.Port && int(c.Raddr.Port) == ours.Port
+	})
 }
 
 // possibleListeners leaves out the sockets that cannot be the agent's.
