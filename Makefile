@@ -28,8 +28,8 @@ test:
 test-all: test $(TSCLIENT)/node_modules
 	@$(WITH_NODE) && \
 	TANDEM_TEST_JDKS=$${TANDEM_TEST_JDKS:-$$(.ci/tool jdks)} && \
-	TANDEM_TEST_H2=$${TANDEM_TEST_H2:-$$(.ci/tool h2)} && \
-	export TANDEM_TEST_JDKS TANDEM_TEST_H2 && echo "JDKs: $$TANDEM_TEST_JDKS" && \
+	H2_JAR=$${H2_JAR:-$$(.ci/tool h2)} && \
+	export TANDEM_TEST_JDKS H2_JAR && echo "JDKs: $$TANDEM_TEST_JDKS" && \
 	.ci/test -tags all -timeout 25m $(WIDER_PACKAGES)
 
 lint: $(TSCLIENT)/node_modules
