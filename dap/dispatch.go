@@ -163,7 +163,7 @@ func (c *connection) refuse(r *request, cause error) {
 	c.log.WithField("command", r.Command).Debug("request refused") // the cause may quote the program's values
 	text := printableLines(cause.Error())
 	// VS Code makes a notification of showUser, which would be a nuisance for a hover.
-	c.out.refuse(r, text, r.Command == "launch" || r.Command == "attach")
+	c.out.refuse(r, text, (r.Command == "launch" || r.Command == "attach") && !errors.Is(cause, errStartCancelled))
 }
 
 // explainJSON words a decoding error without Go's type names.

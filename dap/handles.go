@@ -25,10 +25,9 @@ var (
 
 // stopHandle names a frame, which stands for its variables too, or with ref something that has members.
 type stopHandle struct {
-	at  session.At
-	ref target.Ref
-	// indexed counts the members that can be paged. With skip, it names only those from there on.
-	indexed, skip int
+	at    session.At
+	ref   target.Ref
+	paged bool // it has members that the back end pages by index
 }
 
 // stopHandles numbers frames and variables for as long as their stop lasts. No number is used twice.

@@ -211,7 +211,7 @@ func (c *connection) memberRows(value capture.Value) []dap.Variable {
 		rows = append(rows, c.valueRow(clip(entry.Key.String(), maxValueInLine), entry.Value))
 	}
 	if value.Truncated() {
-		rows = append(rows, leftOut(value.Total-len(rows)))
+		rows = append(rows, remark("…", fmt.Sprintf("%d more", value.Total-len(rows))))
 	}
 	return rows
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
+var errStartCancelled = errors.New("the start was cancelled, since the editor ended this debug session")
+
 // debuggee is the editor's place in its session.
 type debuggee struct {
 	member  *session.Member
@@ -76,9 +78,12 @@ func (c *connection) begin(ctx context.Context, p plan, enter func() (*session.M
 		return nil, errors.New("this adapter has a debug session already; start another adapter for another one")
 	}
 	if c.leaving.Err() != nil {
-		return nil, errors.New("this adapter has been told to end; start another one")
+		return nil, errStartCancelled
 	}
 	member, err := enter()
+	if err != nil && c.leaving.Err() != nil {
+		return nil, errStartCancelled
+	}
 	if err != nil {
 		return nil, err
 	}

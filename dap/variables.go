@@ -58,33 +58,12 @@ func (c *connection) children(ctx context.Context, member *session.Member, refer
 			rows = append(rows, remark("(note)", scope.Note))
 		}
 		return namedPage(rows, page), err
-	case handle.indexed == 0 || !page.Indexed:
-		rows, err := c.members(ctx, member, handle, target.Page{Named: true})
+	case !handle.paged || !page.Indexed:
+		rows, err := c.members(ctx, member, handle, target.Page{Named: true, Indexed: page.Indexed})
 		return namedPage(rows, page), err
 	}
-	elements, err := c.elements(ctx, member, handle, page)
-	if err != nil || !page.Named || handle.skip+page.Start+page.Count > 0 {
-		return elements, err
-	}
-	named, err := c.members(ctx, member, handle, target.Page{Named: true})
-	return append(elements, named...), err
-}
-
-// elements ends in a row that leads to the rest, when the limits gave fewer than were asked for.
-func (c *connection) elements(ctx context.Context, member *session.Member, handle stopHandle, page target.Page) ([]dap.Variable, error) {
-	start := handle.skip + min(page.Start, handle.indexed)
-	wanted := min(cmp.Or(page.Count, handle.indexed), handle.indexed-start)
-	if wanted <= 0 {
-		return nil, nil
-	}
-	rows, err := c.members(ctx, member, handle, target.Page{Indexed: true, Start: start, Count: min(page.Count, wanted)})
-	if len(rows) > 0 && len(rows) < wanted {
-		handle.skip = start + len(rows)
-		rest := leftOut(handle.indexed - handle.skip)
-		rest.VariablesReference = c.handles.add(handle)
-		rows = append(rows, rest)
-	}
-	return rows, err
+	page.Named = page.Named && page.Start == 0 && page.Count == 0 // or every page would repeat the fields
+	return c.members(ctx, member, handle, page)
 }
 
 func (c *connection) members(ctx context.Context, member *session.Member, handle stopHandle, page target.Page) ([]dap.Variable, error) {
@@ -123,12 +102,10 @@ func (c *connection) reference(stop session.StopID, ref target.Ref, indexed int)
 	if ref == 0 {
 		return 0
 	}
-	return c.handles.add(stopHandle{at: session.At{Stop: stop}, ref: ref, indexed: indexed})
+	return c.handles.add(stopHandle{at: session.At{Stop: stop}, ref: ref, paged: indexed > 0})
 }
 
 // remark is a row that is ours, not the program's.
 func remark(name, text string) dap.Variable {
 	return dap.Variable{Name: name, Value: printable(text), PresentationHint: &dap.VariablePresentationHint{Kind: "virtual"}}
 }
-
-func leftOut(count int) dap.Variable { return remark("…", fmt.Sprintf("%d more", count)) }
