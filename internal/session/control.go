@@ -17,7 +17,7 @@ type OutcomeKind int
 const (
 	// Released: Stop is over and its thread runs.
 	Released OutcomeKind = iota
-	// StillHeld: the member let go of Stop, but others hold it too.
+	// StillHeld: the member let go, but others hold Stop, which keeps the thread from running.
 	StillHeld
 	// Reached: Stop is in force and now shown.
 	Reached
@@ -49,7 +49,8 @@ func (st *step) cancel() {
 	st.target.session.onTarget("cancel a step", func(ctx context.Context) error { return st.target.CancelStep(ctx, st.native) })
 }
 
-// Continue releases the stop that at names, whoever holds it, and every other stop that would keep its thread from running.
+// Continue releases the stop that at names, whoever holds it, and every other stop that would keep its thread from
+// running. An agent has no say over those of the others that it did not name.
 func (m *Member) Continue(at At) (Outcome, error) {
 	s := m.session
 	s.mu.Lock()
@@ -61,12 +62,33 @@ func (m *Member) Continue(at At) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	return m.free(st, cmp.Or(at.Thread, st.Thread.ID)), nil
+}
+
+// free releases a stop and what else the member may release of those that hold a thread. It needs s.mu.
+func (m *Member) free(st *stop, thread ThreadID) Outcome {
 	outcome := Outcome{Kind: Released, Stop: st.view(m)}
-	for _, other := range s.covering(cmp.Or(at.Thread, st.Thread.ID)) {
+	allowed, barred := m.sayOver(st, thread)
+	for _, other := range allowed {
 		outcome.Stop.AllThreads = outcome.Stop.AllThreads || other.AllThreads
 	}
-	s.unlocked(m.release(s.covering(cmp.Or(at.Thread, st.Thread.ID))).run)
-	return outcome, nil
+	if len(barred) > 0 {
+		outcome = Outcome{Kind: StillHeld, Stop: barred[0].view(m)}
+	}
+	m.session.unlocked(m.release(allowed).run)
+	return outcome
+}
+
+// sayOver divides the stops that hold a thread by whether the member, who named one, may end them. It needs s.mu.
+func (m *Member) sayOver(named *stop, thread ThreadID) (allowed, barred []*stop) {
+	for _, st := range m.session.covering(thread) {
+		if st == named || m.role() == Editor || !st.heldByOtherThan(m) {
+			allowed = append(allowed, st)
+		} else {
+			barred = append(barred, st)
+		}
+	}
+	return allowed, barred
 }
 
 // release needs s.mu.
@@ -86,7 +108,7 @@ func (m *Member) release(stops []*stop) (after deferred) {
 // an agent that has given up must not leave a trap behind.
 func (m *Member) Resume(ctx context.Context, id StopID, wait bool) (Outcome, error) {
 	if id != "" {
-		if outcome, err := m.Continue(At{Stop: id}); err != nil || !wait {
+		if outcome, err := m.Continue(At{Stop: id}); err != nil || !wait || outcome.Kind == StillHeld {
 			return outcome, err
 		}
 	}
@@ -120,15 +142,11 @@ func (m *Member) Resume(ctx context.Context, id StopID, wait bool) (Outcome, err
 
 // letGo needs s.mu.
 func (m *Member) letGo(st *stop) Outcome {
-	s := m.session
-	if slices.ContainsFunc(st.holders, func(holder *Member) bool { return holder != m }) {
+	if st.heldByOtherThan(m) {
 		st.holders = slices.DeleteFunc(st.holders, func(holder *Member) bool { return holder == m })
 		return Outcome{Kind: StillHeld, Stop: st.view(m)}
 	}
-	outcome := Outcome{Kind: Released, Stop: st.view(m)}
-	own := slices.DeleteFunc(s.covering(st.Thread.ID), func(other *stop) bool { return len(other.holders) > 1 || !other.heldBy(m) })
-	s.unlocked(m.release(own).run)
-	return outcome
+	return m.free(st, st.Thread.ID)
 }
 
 // awaitStop needs s.mu.
@@ -188,10 +206,14 @@ func (m *Member) Step(ctx context.Context, at At, kind target.StepKind, wait tim
 	if err != nil {
 		return Outcome{}, err
 	}
+	thread := cmp.Or(at.Thread, st.Thread.ID)
+	if _, barred := m.sayOver(st, thread); len(barred) > 0 {
+		return Outcome{}, fmt.Errorf("%s, which is held by %s, also keeps that thread from running; wait until they go on, "+
+			"or release it with resume and its stop_id", barred[0].ID, barred[0].holders[0].Who())
+	}
 	if err := m.spend("step", &st.spentBy(m).Step, m.client.Settings().Budgets.Step); err != nil {
 		return Outcome{}, err
 	}
-	thread := cmp.Or(at.Thread, st.Thread.ID)
 	st.hold(m)
 	moving := &step{target: st.target, thread: thread, native: s.run.threads[thread].id, by: m, holders: slices.Clone(st.holders), spent: st.spent}
 	left := st.view(m)

@@ -145,6 +145,10 @@ func (st *stop) hold(members ...*Member) {
 
 func (st *stop) heldBy(m *Member) bool { return slices.Contains(st.holders, m) }
 
+func (st *stop) heldByOtherThan(m *Member) bool {
+	return slices.ContainsFunc(st.holders, func(holder *Member) bool { return holder != m })
+}
+
 func (st *stop) holdsThread(thread ThreadID, on *liveTarget) bool {
 	return st.Thread.ID == thread || st.AllThreads && st.target == on
 }
