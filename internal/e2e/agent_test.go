@@ -60,6 +60,13 @@ func (a agent) begin(tool string, given args) <-chan answer {
 	return done
 }
 
+func (a agent) kill() {
+	a.t.Helper()
+	if err := a.Process.Kill(); err != nil {
+		a.t.Fatal(err)
+	}
+}
+
 func (a agent) status() reply {
 	a.t.Helper()
 	return a.call("session_status", nil)
@@ -132,7 +139,7 @@ func (a agent) printed(stream string) string {
 	return text.String()
 }
 
-// awaitPrinted waits until the program has written text in one piece.
+// awaitPrinted waits until the program has written text.
 func (a agent) awaitPrinted(text string) {
 	a.t.Helper()
 	for seen, next := "", 0; !strings.Contains(seen, text); {
@@ -140,7 +147,10 @@ func (a agent) awaitPrinted(text string) {
 		if len(page.List("output")) == 0 {
 			a.t.Fatalf("the program did not print %q; it printed %q", text, seen)
 		}
-		seen, next = seen+page.Text("output"), page.Int("next")
+		for _, run := range page.List("output") {
+			seen += run.Text("text")
+		}
+		next = page.Int("next")
 	}
 }
 
@@ -205,5 +215,12 @@ func equal[T comparable](t *testing.T, what string, got, wanted T) {
 	t.Helper()
 	if got != wanted {
 		t.Errorf("%s: got %v, want %v", what, got, wanted)
+	}
+}
+
+func lacks(t *testing.T, text, part string) {
+	t.Helper()
+	if strings.Contains(text, part) {
+		t.Errorf("%q contains %q", text, part)
 	}
 }
