@@ -48,7 +48,7 @@ func rootCommand() *cobra.Command {
 			},
 		},
 		&cobra.Command{
-			Use: launch.SuperviseCommand + " [RUNTIME_DIR TICKET]", Hidden: true,
+			Use: launch.SuperviseCommand + " [RUNTIME_DIR TICKET | SOCKET]", Hidden: true,
 			RunE: func(_ *cobra.Command, args []string) error { return hub.Supervise(args, build()) },
 		},
 	)

@@ -70,7 +70,7 @@ func (r *relay) open(h hello) (err error) {
 		_, err = introduce(r.control, hello{identity: h.identity, Ticket: ticket})
 	}
 	if err == nil {
-		err = r.control.send(place{Dir: launch.Local{}.Dir(), Env: os.Environ()})
+		err = r.control.send(place{Binary: r.executable, Dir: launch.Local{}.Dir(), Env: os.Environ()})
 	}
 	if err != nil {
 		// Not wrapped: a successor's refusal of the ticket is no reason to give up.

@@ -40,8 +40,9 @@ type answer struct {
 
 // place is the first message on a client's second connection; reports follow it.
 type place struct {
-	Dir string   `json:"dir"`
-	Env []string `json:"env"`
+	Binary string   `json:"binary"`
+	Dir    string   `json:"dir"`
+	Env    []string `json:"env"`
 }
 
 // report goes from a client's process to the hub.

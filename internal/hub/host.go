@@ -57,6 +57,8 @@ func (h *remoteHost) listen() {
 	}
 }
 
+func (h *remoteHost) Binary() string { return h.place.Binary }
+
 func (h *remoteHost) Dir() string { return h.place.Dir }
 
 func (h *remoteHost) Getenv(name string) string {

@@ -82,7 +82,7 @@ func (r *relay) startSupervisor(ticket string) {
 }
 
 // Supervise is the whole life of a supervisor's process. args follow launch.SuperviseCommand: a runtime directory and
-// a ticket, or nothing if the connection is the standard input and output.
+// a ticket; the socket of launch.StartInTerminal; or nothing if the connection is the standard input and output.
 func Supervise(args []string, build string) error {
 	if len(args) == 0 {
 		return launch.Supervise(struct {
@@ -90,8 +90,11 @@ func Supervise(args []string, build string) error {
 			io.Writer
 		}{os.Stdin, os.Stdout})
 	}
+	if len(args) == 1 {
+		return launch.SuperviseInTerminal(args[0])
+	}
 	if len(args) != 2 {
-		return errors.New("a supervisor takes a runtime directory and a ticket, or nothing")
+		return errors.New("a supervisor takes a runtime directory and a ticket, a socket, or nothing")
 	}
 	dir, err := openRuntimeDir(args[0])
 	if err != nil {

@@ -22,7 +22,8 @@ const (
 	frameInputTaken // empty, or why the input was not taken
 	frameStdout
 	frameStderr
-	frameExit // the exit code
+	frameExit // the exit code; the output of descendants may follow
+	frameGone // no descendant is left either; always the last
 )
 
 const (

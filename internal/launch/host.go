@@ -13,8 +13,10 @@ type Host interface {
 	Dir() string
 	// Getenv reads the client's environment.
 	Getenv(name string) string
+	// Binary is the path of the program that, given SuperviseCommand, is a supervisor.
+	Binary() string
 	// Start runs a program under a supervisor. The program outlives ctx and the client, but not the caller's process.
-	// Its output goes to the writers, one write at a time, until Done is closed.
+	// Its output goes to the writers, one write at a time, until Gone is closed.
 	Start(ctx context.Context, command Command, stdout, stderr io.Writer) (Process, error)
 }
 
@@ -23,6 +25,8 @@ type Command struct {
 	Argv []string          `json:"argv"`
 	Dir  string            `json:"dir,omitempty"` // empty means the client's directory
 	Env  map[string]string `json:"env,omitempty"` // added to the client's environment
+	// Scratch is a folder of temporary files. The supervisor removes it at its end, which it reaches even if the hub is killed.
+	Scratch string `json:"scratch,omitempty"`
 }
 
 // Process is a running program with all its descendants.
@@ -34,6 +38,8 @@ type Process interface {
 	End(grace time.Duration)
 	// Done is closed when the program has exited and all its output has been delivered.
 	Done() <-chan struct{}
+	// Gone is closed, after Done, when no descendant is left either.
+	Gone() <-chan struct{}
 	// ExitCode is valid after Done: 128+N after signal N, and -1 when it cannot be known.
 	ExitCode() int
 }

@@ -27,6 +27,9 @@ func (Local) Dir() string {
 // Getenv implements Host.
 func (Local) Getenv(name string) string { return os.Getenv(name) }
 
+// Binary implements Host.
+func (l Local) Binary() string { return l.Executable }
+
 // Start implements Host.
 func (l Local) Start(ctx context.Context, command Command, stdout, stderr io.Writer) (Process, error) {
 	theirInput, ourOutput, err := os.Pipe()

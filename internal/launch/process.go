@@ -29,7 +29,10 @@ func StartOver(ctx context.Context, conn io.ReadWriteCloser, command Command, st
 		conn.Close()
 		return nil, err
 	}
-	p := &process{conn: conn, pid: pid, turn: make(chan struct{}, 1), taken: make(chan string, 1), done: make(chan struct{})}
+	p := &process{
+		conn: conn, pid: pid, turn: make(chan struct{}, 1), taken: make(chan string, 1),
+		done: make(chan struct{}), gone: make(chan struct{}),
+	}
 	go p.receive(frames, stdout, stderr)
 	return p, nil
 }
@@ -62,11 +65,13 @@ type process struct {
 	turn  chan struct{} // held by the one Write in progress
 	taken chan string
 	done  chan struct{}
+	gone  chan struct{}
 	code  int
 }
 
 func (p *process) PID() int              { return p.pid }
 func (p *process) Done() <-chan struct{} { return p.done }
+func (p *process) Gone() <-chan struct{} { return p.gone }
 
 func (p *process) ExitCode() int {
 	select {
@@ -125,18 +130,19 @@ func (p *process) writeChunk(chunk []byte) error {
 }
 
 func (p *process) receive(frames *frameReader, stdout, stderr io.Writer) {
+	defer close(p.gone)
 	defer p.conn.Close()
 	p.code = p.deliver(frames, stdout, stderr)
 	close(p.done)
 	// Closing now would end the descendants that the program left running.
-	_, _ = io.Copy(io.Discard, p.conn)
+	p.deliver(frames, stdout, stderr)
 }
 
-// deliver returns the exit code. A writer that fails loses its output but does not stop the program.
+// deliver returns at the exit code, or with -1 at the end of the frames. A writer that fails loses its output but does not stop the program.
 func (p *process) deliver(frames *frameReader, stdout, stderr io.Writer) int {
 	for {
 		kind, payload, err := frames.next()
-		if err != nil {
+		if err != nil || kind == frameGone {
 			return -1
 		}
 		switch kind {

@@ -17,7 +17,8 @@ type program struct {
 	stdout, stderr io.Reader
 }
 
-func startProgram(command Command) (*program, error) {
+// startProgram gives the program pipes, or else the supervisor's own terminal, of which nothing is relayed.
+func startProgram(command Command, inTerminal bool) (*program, error) {
 	if len(command.Argv) == 0 || command.Argv[0] == "" {
 		return nil, errors.New("the command is empty: name a program to run")
 	}
@@ -36,7 +37,10 @@ func startProgram(command Command) (*program, error) {
 	defer stdoutEnd.Close()
 	defer stderrEnd.Close()
 	cmd.Stdout, cmd.Stderr = stdoutEnd, stderrEnd
-	tree, err := startTree(cmd)
+	if inTerminal {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	}
+	tree, err := startTree(cmd, inTerminal)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %q: %s", name, whyNotStarted(cmd, err))
 	}

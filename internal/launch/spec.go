@@ -7,9 +7,18 @@ import "time"
 type Spec struct {
 	// Attach, when set, names a running program; only SourcePaths applies beside it.
 	Attach *Attach
+	// Listen, when set, is where programs that others start connect to; only SourcePaths applies beside it.
+	Listen *Listen
 
-	Jar         string
-	MainClass   string // "module/class" runs a named module
+	// Command starts any number of programs, as a build tool or a script does.
+	Command []string
+	// Program is a source file to run.
+	Program string
+
+	Jar       string
+	MainClass string // "module/class" runs a named module
+	Project   string // which of the workspace's projects MainClass is in
+	// ClassPaths and ModulePaths may hold $Auto, $Runtime and $Test, and entries that start with ! to leave a path out.
 	ClassPaths  []string
 	ModulePaths []string
 	SourcePaths []string
@@ -17,9 +26,21 @@ type Spec struct {
 	VMArgs      []string
 	JDK         string // a JDK home
 	JavaExec    string // the java program itself; wins over JDK
+	Shorten     string // how a long class path is passed: none, jarmanifest, argfile, or auto, which empty means too
+	Encoding    string // of the program's output; empty means UTF-8
+	// Terminal, when set, is where the program runs. Its output is then not seen.
+	Terminal Terminal
 
 	Dir string            // empty means the client's directory
 	Env map[string]string // added to the client's environment
+	// Workspace is filled in by the session.
+	Workspace string
+}
+
+// Listen is an address to listen on.
+type Listen struct {
+	Host string // empty means loopback
+	Port int    // zero means any that is free
 }
 
 // Attach names a running program by its address, or by its process id.

@@ -31,26 +31,34 @@ const (
 // have been started by StartSupervisor and must exit afterwards.
 //
 // Its goroutines (listen, feed, forward, a pump for each output and the tree's own) end with that process.
-func Supervise(conn io.ReadWriter) error {
+func Supervise(conn io.ReadWriter) error { return supervise(conn, false) }
+
+func supervise(conn io.ReadWriter, inTerminal bool) error {
 	// Linux kills the program when the thread that started it ends.
 	runtime.LockOSThread()
 	// With SIGPIPE caught, a write to a lost connection fails and leaves the supervisor alive to clean up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP)
+	if inTerminal { // the keys for these reach the program too, and are meant for it
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGQUIT)
+	} else {
+		signal.Notify(signals, os.Interrupt)
+	}
 
 	frames := &frameReader{from: conn}
 	command, err := readCommand(frames)
 	if err != nil {
 		return fmt.Errorf("reading the command to supervise: %w", err)
 	}
-	program, err := startProgram(command)
+	defer os.RemoveAll(command.Scratch)
+	program, err := startProgram(command, inTerminal)
 	if err != nil {
 		return writeFrame(conn, frameFailed, []byte(err.Error()))
 	}
 	s := &supervisor{
-		conn: conn, program: program,
-		input: make(chan []byte, 1), ends: make(chan time.Duration), reported: make(chan struct{}),
+		conn: conn, program: program, feeding: make(chan struct{}, 1),
+		input: make(chan []byte, 1), ends: make(chan time.Duration), reported: make(chan struct{}), drained: make(chan struct{}),
 	}
 	s.send(frameStarted, encodeNumber(int64(program.pid)))
 	go s.listen(frames)
@@ -60,6 +68,11 @@ func Supervise(conn io.ReadWriter) error {
 		return err
 	}
 	<-s.reported
+	select {
+	case <-s.drained:
+	case <-time.After(lingerTime): // a process outside the tree was given a pipe
+	}
+	s.send(frameGone, nil)
 	return nil
 }
 
@@ -79,8 +92,10 @@ type supervisor struct {
 	conn     io.Writer
 	program  *program
 	input    chan []byte
+	feeding  chan struct{} // holds a token while input is unanswered
 	ends     chan time.Duration
 	reported chan struct{} // closed once the exit code is sent
+	drained  chan struct{} // closed once all output is
 }
 
 // send leaves it to listen to notice a lost connection.
@@ -104,11 +119,13 @@ func (s *supervisor) listen(frames *frameReader) {
 
 func (s *supervisor) feed() {
 	for chunk := range s.input {
+		s.feeding <- struct{}{}
 		var failure []byte
 		if _, err := s.program.stdin.Write(chunk); err != nil {
 			failure = []byte("the program has closed its standard input")
 		}
 		s.send(frameInputTaken, failure)
+		<-s.feeding
 	}
 }
 
@@ -144,7 +161,7 @@ func (s *supervisor) awaitTree(signals <-chan os.Signal) error {
 	return errors.New("some of the program's processes could not be killed")
 }
 
-// forward sends the output and then the exit code.
+// forward sends the output, the exit code, and then the output of the descendants that are left.
 func (s *supervisor) forward() {
 	output := make(chan []byte)
 	var pumps sync.WaitGroup
@@ -157,10 +174,17 @@ func (s *supervisor) forward() {
 
 	code := s.forwardUntilExit(output)
 	s.forwardRest(output)
+	select { // the input that made the program exit was taken, and that must be said first
+	case s.feeding <- struct{}{}:
+		<-s.feeding
+	case <-time.After(lingerTime):
+	}
 	s.send(frameExit, encodeNumber(int64(code)))
 	close(s.reported)
-	for range output { //nolint:revive // Descendants that still write must neither block nor get SIGPIPE.
+	for frame := range output {
+		_, _ = s.conn.Write(frame)
 	}
+	close(s.drained)
 }
 
 func (s *supervisor) forwardUntilExit(output <-chan []byte) int {

@@ -27,8 +27,9 @@ type tree struct {
 	reaped atomic.Bool   // from then on, pid may be another process's
 }
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+// startTree leaves a program in a terminal in the supervisor's group, since only the foreground group may read there.
+func startTree(cmd *exec.Cmd, inTerminal bool) (*tree, error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !inTerminal}
 	tieToSupervisor(cmd.SysProcAttr)
 	if err := cmd.Start(); err != nil {
 		return nil, err

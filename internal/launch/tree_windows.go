@@ -28,7 +28,7 @@ type tree struct {
 	job    windows.Handle
 }
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
+func startTree(cmd *exec.Cmd, _ bool) (*tree, error) {
 	job, err := enterJob()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a job object: %w", err)
@@ -82,7 +82,7 @@ func (t *tree) members() []uint32 {
 	return pids
 }
 
-// terminate presses Ctrl+C in the supervisor's hidden console. Ctrl+Break would only make a JVM print its threads.
+// terminate presses Ctrl+C in the supervisor's console. Ctrl+Break would only make a JVM print its threads.
 func (t *tree) terminate() { _ = windows.GenerateConsoleCtrlEvent(windows.CTRL_C_EVENT, 0) }
 
 func (t *tree) kill() {
