@@ -103,6 +103,7 @@ func TestLogpointsAndCaptures(t *testing.T) {
 	declared := e.AwaitHit()
 	matches(t, declared.Output, `price=3, called from Desk.orders`)
 	same(t, "the caller", e.Variables(open(declared)["(stack)"].VariablesReference)["[1]"].Value, fmt.Sprint("Desk.orders:", each))
+	e.AwaitOutput("console", `bp-1 .* not bound yet: .*Order`)
 	e.AwaitOutput("console", `bp-3 .* cannot bind`)
 	e.AwaitOutput("console", `bp-2 .* had no hits: the program ended without reaching it`)
 

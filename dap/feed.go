@@ -79,18 +79,24 @@ func (f *feed) tell(ctx context.Context, update session.Update) {
 		f.forgetAllBut(ctx, update.Events)
 	}
 	clients, access := slices.Clone(f.clients), f.access
-	for _, e := range update.Events {
-		if f.tellEvent(ctx, e); f.over {
-			return
+	// What follows the program's end belongs to another editor's run.
+	end := slices.IndexFunc(update.Events, func(e session.Event) bool { return e.Kind == session.ProgramEnded })
+	for i, e := range update.Events {
+		if end < 0 || i < end {
+			f.tellEvent(e)
 		}
 	}
 	if access != f.access || !slices.Equal(clients, f.clients) || update.Restated {
 		f.out.event("tandem/session", f.sessionOut(f.member, f.clients, f.access))
 	}
-	f.tellStops()
+	if end >= 0 {
+		f.programEnded(ctx, update.Events[end])
+	} else {
+		f.tellStops()
+	}
 }
 
-func (f *feed) tellEvent(ctx context.Context, e session.Event) {
+func (f *feed) tellEvent(e session.Event) {
 	switch e.Kind {
 	case session.Stopped:
 		f.stopped(*e.Stop)
@@ -115,8 +121,6 @@ func (f *feed) tellEvent(ctx context.Context, e session.Event) {
 	case session.AccessChanged:
 		f.access = e.Access
 		f.sayOf(e.By, "set agentAccess to %s", e.Access)
-	case session.ProgramEnded:
-		f.programEnded(ctx, e)
 	}
 }
 
@@ -150,8 +154,12 @@ func (f *feed) forgetAllBut(ctx context.Context, present []session.Event) {
 func (f *feed) breakpointIs(reason string, b session.Breakpoint) {
 	f.breakpoints[b.ID] = b
 	f.out.event("tandem/breakpoint", breakpointEvent{reason, breakpointInfoOut(b, sourcePaths(f.member))})
-	if f.capturePoints[b.ID] && b.Binding.State == target.Unbindable {
+	switch {
+	case !f.capturePoints[b.ID]:
+	case b.Binding.State == target.Unbindable:
 		f.say("The %s cannot bind: %s", describeBreakpoint(b), b.Binding.Reason)
+	case b.Binding.State == target.Pending && reason == "added":
+		f.say("The %s is not bound yet: %s", describeBreakpoint(b), b.Binding.Reason)
 	}
 	if f.shown.number(b.ID) == 0 {
 		return

@@ -43,6 +43,10 @@ func TestASecondEditor(t *testing.T) {
 	last.Attach(attrs{"session": id})
 	launcher.Disconnect()
 	exitCode(t, last)
+
+	late := d.editor()
+	same(t, "a session whose program is over", late.Attach(attrs{"session": id}), id)
+	exitCode(t, late)
 }
 
 func TestAnAgent(t *testing.T) {

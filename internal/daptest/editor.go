@@ -45,7 +45,7 @@ type Options struct {
 // Name is what other clients know the editor by.
 const Name = "Test Editor"
 
-// Editor's methods end the test on any error. Client has the same with errors, and the adapter's process.
+// Editor ends the test on any error. Its Client has the same methods with errors, and the adapter's process.
 type Editor struct {
 	Client       *dapclient.Client
 	Capabilities dap.Capabilities
