@@ -17,7 +17,8 @@ linters:
   settings:
     misspell:
       mode: restricted
-    # The import rules of docs/architecture.md. Each rule denies all of our packages and allows the longer prefixes it names.
+    # The import rules of docs/architecture.md. Each rule denies all of our packages but those that it names:
+    # exactly with a final $, and all below with a final /.
     depguard:
       rules:
         leaves:
@@ -29,40 +30,53 @@ linters:
         hub:
           list-mode: lax
           files: ["${base-path}/internal/hub/**", "!$test"]
-          allow: [github.com/tandem-debug/tandem/internal/launch]
-          deny: *ours
-        above-the-base:
-          list-mode: lax
-          files: ["${base-path}/internal/target/**", "${base-path}/internal/session/**", "!$test"]
           allow:
-            - github.com/tandem-debug/tandem/capture
-            - github.com/tandem-debug/tandem/internal/launch
-            - github.com/tandem-debug/tandem/internal/source
-            - github.com/tandem-debug/tandem/internal/suggest
-            - github.com/tandem-debug/tandem/internal/target
+            - github.com/tandem-debug/tandem/internal/launch$
           deny: *ours
-        front-ends:
+        on-the-base:
           list-mode: lax
-          files: ["${base-path}/dap/**", "${base-path}/mcp/**", "!$test"]
+          files: ["${base-path}/internal/target/**", "${base-path}/internal/session/**", "${base-path}/internal/python/**", "${base-path}/internal/js/**", "!$test"]
           allow:
-            - github.com/tandem-debug/tandem/capture
-            - github.com/tandem-debug/tandem/internal/launch
-            - github.com/tandem-debug/tandem/internal/session
-            - github.com/tandem-debug/tandem/internal/source
-            - github.com/tandem-debug/tandem/internal/suggest
-            - github.com/tandem-debug/tandem/internal/target
+            - github.com/tandem-debug/tandem/capture$
+            - github.com/tandem-debug/tandem/internal/launch$
+            - github.com/tandem-debug/tandem/internal/source$
+            - github.com/tandem-debug/tandem/internal/suggest$
+            - github.com/tandem-debug/tandem/internal/target$
+          deny: *ours
+        on-the-session:
+          list-mode: lax
+          files: ["${base-path}/dap/**", "${base-path}/internal/investigate/**", "!$test"]
+          allow:
+            - github.com/tandem-debug/tandem/capture$
+            - github.com/tandem-debug/tandem/internal/launch$
+            - github.com/tandem-debug/tandem/internal/session$
+            - github.com/tandem-debug/tandem/internal/source$
+            - github.com/tandem-debug/tandem/internal/suggest$
+            - github.com/tandem-debug/tandem/internal/target$
+          deny: *ours
+        mcp:
+          list-mode: lax
+          files: ["${base-path}/mcp/**", "!$test"]
+          allow:
+            - github.com/tandem-debug/tandem/capture$
+            - github.com/tandem-debug/tandem/internal/investigate$
+            - github.com/tandem-debug/tandem/internal/launch$
+            - github.com/tandem-debug/tandem/internal/session$
+            - github.com/tandem-debug/tandem/internal/source$
+            - github.com/tandem-debug/tandem/internal/suggest$
+            - github.com/tandem-debug/tandem/internal/target$
           deny: *ours
         jvm:
           list-mode: lax
           files: ["${base-path}/internal/jvm/**", "!$test"]
           allow:
-            - github.com/tandem-debug/tandem/capture
+            - github.com/tandem-debug/tandem/capture$
             - github.com/tandem-debug/tandem/internal/jvm/
-            - github.com/tandem-debug/tandem/internal/launch
-            - github.com/tandem-debug/tandem/internal/source
-            - github.com/tandem-debug/tandem/internal/suggest
-            - github.com/tandem-debug/tandem/internal/target
-            - github.com/tandem-debug/tandem/jdwp
+            - github.com/tandem-debug/tandem/internal/launch$
+            - github.com/tandem-debug/tandem/internal/source$
+            - github.com/tandem-debug/tandem/internal/suggest$
+            - github.com/tandem-debug/tandem/internal/target$
+            - github.com/tandem-debug/tandem/jdwp$
           deny: *ours
   exclusions:
     presets: [std-error-handling]

@@ -23,9 +23,6 @@ const (
 	delay               = 5 * time.Millisecond
 	delayedHitsPerRound = 3
 	delayedFreshHits    = 30
-
-	memoryHits   = 3000
-	memoryRounds = 3
 )
 
 // interleave takes samples of both tools in turns, and returns the medians of those after the warm-up.
@@ -124,34 +121,4 @@ func collected(ctx context.Context, name string, sessions pair[*session], hits i
 		}
 	}
 	return r, nil
-}
-
-// memory lets each tool launch the workload, since only then does Tandem have all of its processes.
-func (b *bench) memory(ctx context.Context) ([]row, error) {
-	parts := map[string][]float64{}
-	totals, err := interleave(0, memoryRounds, func(t tool) (total float64, err error) {
-		s, err := b.open(ctx, t, launched)
-		if err != nil {
-			return 0, err
-		}
-		defer s.close()
-		for s.hits < memoryHits {
-			if _, err := s.run(ctx, hitsPerRound); err != nil {
-				return 0, err
-			}
-		}
-		sizes, err := s.server.residentMB()
-		for name, size := range sizes {
-			parts[name], total = append(parts[name], size), total+size
-		}
-		return total, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	rows := []row{timesLess(fmt.Sprintf("memory after %d hits, all processes", memoryHits), "%.1f MB", totals, goalMemory)}
-	for _, name := range []string{relayProcess, hubProcess, supervisorProcess} {
-		rows = append(rows, row{name: "  " + name, figures: pair[string]{tandem: fmt.Sprintf("%.1f MB", median(parts[name]))}})
-	}
-	return rows, nil
 }

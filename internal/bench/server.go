@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -76,36 +77,23 @@ func (s *server) close() {
 	}
 }
 
-// residentMB returns the resident size of each of the tool's processes, while it runs a program that it launched.
-func (s *server) residentMB() (map[string]float64, error) {
+// processes names all of the tool's processes, while it runs a program that it launched.
+func (s *server) processes() (map[string]*process.Process, error) {
 	own := &process.Process{Pid: int32(s.cmd.Process.Pid)}
-	processes := map[string]*process.Process{peer.String(): own}
-	if s.hub != nil {
-		hub, err := s.hub.Process()
-		if err != nil {
-			return nil, err
-		}
-		children, err := own.Children()
-		if err != nil {
-			return nil, err
-		}
-		processes = map[string]*process.Process{relayProcess: own, hubProcess: hub}
-		for _, child := range children {
-			if child.Pid != hub.Pid {
-				processes[supervisorProcess] = child
-			}
-		}
-		if len(children) != 2 {
-			return nil, fmt.Errorf("tandem mcp has %d child processes, and not just a hub and a supervisor", len(children))
-		}
+	if s.hub == nil {
+		return map[string]*process.Process{peer.String(): own}, nil
 	}
-	sizes := map[string]float64{}
-	for name, p := range processes {
-		info, err := p.MemoryInfo()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		sizes[name] = float64(info.RSS) / (1 << 20)
+	hub, err := s.hub.Process()
+	if err != nil {
+		return nil, err
 	}
-	return sizes, nil
+	children, err := own.Children()
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(children, func(child *process.Process) bool { return child.Pid == hub.Pid })
+	if len(others) != 1 {
+		return nil, fmt.Errorf("tandem mcp has started %d processes besides the hub, and not one supervisor", len(others))
+	}
+	return map[string]*process.Process{relayProcess: own, hubProcess: hub, supervisorProcess: others[0]}, nil
 }

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+
+	"github.com/shirou/gopsutil/v4/process"
+)
+
+const (
+	memoryHits   = 3000
+	memoryRounds = 3
+	megabytes    = "%.1f MB"
+)
+
+var pssLine = regexp.MustCompile(`(?m)^Pss: +(\d+) kB`)
+
+// memory lets each tool launch the workload, since only then does Tandem have all of its processes.
+func (b *bench) memory(ctx context.Context) ([]row, error) {
+	parts := map[string][]float64{}
+	var shares pair[[]float64]
+	totals, err := interleave(0, memoryRounds, func(t tool) (total float64, err error) {
+		s, err := b.open(ctx, t, launched)
+		if err != nil {
+			return 0, err
+		}
+		defer s.close()
+		for s.hits < memoryHits {
+			if _, err := s.run(ctx, hitsPerRound); err != nil {
+				return 0, err
+			}
+		}
+		processes, err := s.server.processes()
+		if err != nil {
+			return 0, err
+		}
+		share := 0.0
+		for name, p := range processes {
+			info, err := p.MemoryInfo()
+			if err != nil {
+				return 0, fmt.Errorf("%s: %w", name, err)
+			}
+			size := float64(info.RSS) / (1 << 20)
+			parts[name], total, share = append(parts[name], size), total+size, share+proportionalMB(p)
+		}
+		shares[t] = append(shares[t], share)
+		return total, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	rows := []row{timesLess(fmt.Sprintf("RSS after %d hits, all processes", memoryHits), megabytes, totals, goalMemory)}
+	for _, name := range []string{relayProcess, hubProcess, supervisorProcess} {
+		rows = append(rows, row{name: "  " + name, figures: pair[string]{tandem: fmt.Sprintf(megabytes, median(parts[name]))}})
+	}
+	if pss := (pair[float64]{median(shares[tandem]), median(shares[peer])}); pss[tandem] > 0 {
+		rows = append(rows, compared("PSS, which counts a shared page once", megabytes, pss))
+	}
+	return rows, nil
+}
+
+// proportionalMB divides each page among the processes that share it. Only Linux tells; elsewhere it is 0.
+func proportionalMB(p *process.Process) float64 {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", p.Pid))
+	match := pssLine.FindSubmatch(text)
+	if match == nil {
+		return 0
+	}
+	kilobytes, _ := strconv.ParseFloat(string(match[1]), 64)
+	return kilobytes / (1 << 10)
+}
