@@ -38,7 +38,8 @@ var grammar = map[string]rule{
 			`(({byte,short,char,int}) +<number>)`, `(<boolean> ? <int> : <int>)`, `(<boolean> ? <int> : {noInt,boxedInt,1})`,
 			`{ints[,cells.length + ints[}<int> & 3]`, `ints[<int> % 5]`, `(+list.get(<int> & 7))`, `list.indexOf(<int>)`, `((int) {number,number,word})`,
 			`<string>.{length,hashCode}()`, `<string>.charAt(<int> & 3)`, `<string>.{indexOf,lastIndexOf}({'e','a',101,"r","",text})`,
-			`<string>.compareTo(<string>)`, `Math.{min,max}(<int>, <int>)`, `Math.abs(<int>)`, `Integer.compare(<int>, <int>)`,
+			`<string>.compareTo(<string>)`, `Math.{min,max}(<int>, <int>)`, `Math.abs(<int>)`, `{Integer,Long,Double}.compare(<int>, <int>)`,
+			`Double.compare(<number>, <number>)`,
 			`{boxedLong,boxedDouble,boxedInt}.{intValue,byteValue,hashCode}()`, `Double.valueOf(<number>).hashCode()`,
 			`({counter,tiny,tally}{++,--})`, `({++,--}{counter,tiny,tally})`, `({counter,tiny} {+=,-=,*=,/=} <number>)`,
 			`(tiny {>>>=,<<=,^=} <long>)`, `(counter = <int>)`, `next()`, `new int[]{<int>, <int>}[<int> & 1]`,
@@ -58,7 +59,7 @@ var grammar = map[string]rule{
 		branches: []string{
 			`<long>`, `(<number> {+,-,*,/,%} <number>)`, `(- <number>)`, `(({float,double}) +<number>)`, `(<boolean> ? <number> : <number>)`,
 			`Math.{min,max}(+<number>, +<number>)`, `Math.{abs,floor,round}(+<number>)`, `(real {+=,/=,=} <number>)`,
-			`<ints>.mapToLong(x -> x).average().orElse(0)`,
+			`<ints>.mapToLong(x -> x).average().orElse(0)`, `<ints>.mapToDouble(x -> x / 8.0).sum()`,
 		},
 	},
 	"boolean": {
@@ -77,7 +78,8 @@ var grammar = map[string]rule{
 		branches: []string{
 			`(<string> + <printable>)`, `(<printable> + <string>)`, `(<int> + <int> + <string> + <int>)`, `(<boolean> ? <string> : {<string>,<string>,none})`,
 			`<string>.substring(<int> & 3)`, `<string>.substring(1, <int> & 7)`, `<string>.{trim,toUpperCase,toLowerCase}()`,
-			`String.valueOf(<printable>)`, `(log += <printable>)`, `pick(<any>)`, `pick(<number>)`, `spread(<long>, {<any>,chars})`, `spread(<any>, <any>, <any>)`,
+			`String.valueOf(<printable>)`, `(log += <printable>)`, `pick(<any>)`, `pick(<number>)`, `spread(<long>, {(Object) <any>,chars})`,
+			`spread(+<long>, +<long>)`, `spread(<any>, <any>, <any>)`,
 			`new StringBuilder().append(<printable>).append(chars).toString()`, `((Object) <any>).getClass().getSimpleName()`,
 			`<strings>.collect(Collectors.joining("/"))`, `<ints>.collect(Collectors.toList()).toString()`,
 		},

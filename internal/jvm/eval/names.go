@@ -109,7 +109,7 @@ func (ev evaluator) checkNotHidden(name string, field *mirror.Field, table *mirr
 	if field.Static() {
 		qualified = simpleName(field.Owner.Name) + "." + name
 	}
-	if !table.Named && !(field.Static() && field.Final()) && field.Name == name {
+	if constant := field.Static() && field.Final(); !table.Named && !constant && field.Name == name {
 		return fmt.Errorf("%s; for the field, write %s", ev.withoutNames(name), qualified)
 	}
 	hidden, err := ev.isVariableAroundLambda(name)

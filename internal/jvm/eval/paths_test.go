@@ -21,6 +21,9 @@ func TestReading(t *testing.T) {
 				s.expect(t, paths)
 				s.expect(t, operators)
 				s.expect(t, answeredFromFields)
+				if jdk.Release >= 11 {
+					s.expect(t, `" \t".isBlank() && !name.isBlank() => true`)
+				}
 			})
 		}
 		t.Run("levels", func(t *testing.T) { testLevels(t, s) })
@@ -31,103 +34,103 @@ func TestReading(t *testing.T) {
 }
 
 const paths = `
-	one                     => <int> 1
-	nul                     => <Object> null
-	user.name               => "ann"
-	user.address.city       => "Oslo"
-	user.none               => null
-	user.none.city          => null_break: none
-	user.getNone().city     => null_break: getNone()
-	users[1].name           => null_break: [1]
-	nul.length()            => null_break: nul
-	noNumber + 1            => null_break: noNumber
-	usr                     => not_found: no variable or field named usr …did you mean user?
-	usr.name                => not_found: …did you mean user?
-	later                   => not_found: the variable later has no value at this line…
-	user.adress             => not_found: paths.User has no field adress; did you mean address?
-	user.getNam()           => not_found: …did you mean getName?
-	one.x                   => not_found: one is of type int…
-	one[0]                  => not_found: …only arrays, lists and maps take an index
-	count                   => 4
-	this.count              => 4
-	shared                  => "static"
-	Paths.LIMIT             => 10
-	paths.User.created      => 3
-	user.created            => 3
-	Integer.MAX_VALUE       => 2147483647
-	Color.RED.name()        => "RED"
-	User.age                => not_found: age is not static…
-	Lazy.CONSTANT           => 3
-	numbers.length          => 3
-	numbers[one]            => 1
-	numbers[3]              => not_found: the index into numbers is out of range: index 3, length 3
-	numbers[-1]             => not_found: …out of range…
-	numbers[big]            => error: …lossy conversion from long to int
-	args[1]                 => "y"
-	people[one].name        => "bob"
-	people[3]               => not_found: …out of range: index 3, size 3
-	linked[2]               => 30
-	ages["bob"]             => 12
-	ages[name]              => 30
-	ages["nobody"]          => null
-	byId[big]               => "five"
-	byId[5]                 => null
-	byColor[user.color]     => "go"
-	braces["k"]             => "v"
-	base.label              => "base"
-	derived.label           => "derived"
-	((Base) derived).label  => "base"
-	bases[0].label          => "base"
-	bases.get(0).label      => "base"
-	holder.content.label    => "base"
+	one                => <int> 1
+	nul                => <Object> null
+	user.name          => "ann"
+	user.address.city  => "Oslo"
+	user.none          => null
+	user.none.city     => null_break: none
+	user.getNone().city => null_break: getNone()
+	users[1].name      => null_break: [1]
+	nul.length()       => null_break: nul
+	noNumber + 1       => null_break: noNumber
+	usr                => not_found: no variable or field named usr …did you mean user?
+	usr.name           => not_found: …did you mean user?
+	later              => not_found: the variable later has no value at this line…
+	user.adress        => not_found: paths.User has no field adress; did you mean address?
+	user.getNam()      => not_found: …did you mean getName?
+	one.x              => not_found: one is of type int…
+	one[0]             => not_found: …only arrays, lists and maps take an index
+	count              => 4
+	this.count         => 4
+	shared             => "static"
+	Paths.LIMIT        => 10
+	paths.User.created => 3
+	user.created       => 3
+	Integer.MAX_VALUE  => 2147483647
+	Color.RED.name()   => "RED"
+	User.age           => not_found: age is not static…
+	Lazy.CONSTANT      => 3
+	numbers.length     => 3
+	numbers[one]       => 1
+	numbers[3]         => not_found: the index into numbers is out of range: index 3, length 3
+	numbers[-1]        => not_found: …out of range…
+	numbers[big]       => error: …lossy conversion from long to int
+	args[1]            => "y"
+	people[one].name   => "bob"
+	people[3]          => not_found: …out of range: index 3, size 3
+	linked[2]          => 30
+	ages["bob"]        => 12
+	ages[name]         => 30
+	ages["nobody"]     => null
+	byId[big]          => "five"
+	byId[5]            => null
+	byColor[user.color] => "go"
+	braces["k"]        => "v"
+	base.label         => "base"
+	derived.label      => "derived"
+	((Base) derived).label => "base"
+	bases[0].label     => "base"
+	bases.get(0).label => "base"
+	holder.content.label => "base"
 	holder.getContent().label => "base"
-	super.label             => "base"
-	base.extra              => 9
-	Twin.ours               => true
+	super.label        => "base"
+	base.extra         => 9
+	Twin.ours          => true
 	ourTwin instanceof Twin => true
 	theirTwin instanceof Twin => false
-	wrapper.label           => "base"
-	proxy.label             => not_found: proxy is a CGLIB proxy whose own fields are empty…`
+	wrapper.label      => "base"
+	proxy.label        => not_found: proxy is a CGLIB proxy whose own fields are empty…`
 
 const operators = `
-	one + big * 2           => <long> 11
-	small + letter          => <int> 122
-	Integer.MAX_VALUE + one => -2147483648
-	one / 0                 => error: java.lang.ArithmeticException: / by zero
-	half / 0                => Infinity
-	boxed == 1000           => true
-	boxed == sameNumber     => false
-	anything == 7           => true
-	name == "ann"           => true
-	"ann" != name           => false
-	name == "a" + "nn"      => true
-	name == "an"            => false
-	huge == "h"             => false
-	nul == "ann"            => false
-	name == user.name       => false
-	anything == "7"         => false
-	user.color == Color.GREEN => true
-	user.color == "GREEN"   => error: color is of type paths.Color and can never be the same as a string…
-	letter == "x"           => error: …
-	user == named           => true
+	one + big * 2               => <long> 11
+	small + letter              => <int> 122
+	Integer.MAX_VALUE + one     => -2147483648
+	one / 0                     => error: java.lang.ArithmeticException: / by zero
+	half / 0                    => Infinity
+	boxed == 1000               => true
+	boxed == sameNumber         => false
+	anything == 7               => true
+	name == "ann"               => true
+	"ann" != name               => false
+	name == "a" + "nn"          => true
+	name == "an"                => false
+	huge == "h"                 => false
+	nul == "ann"                => false
+	name == user.name           => false
+	anything == "7"             => false
+	user.color == Color.GREEN   => true
+	user.color == "GREEN"       => error: color is of type paths.Color and can never be the same as a string…
+	letter == "x"               => error: …
+	user == named               => true
 	nul != null && nul.isEmpty() => false
 	nul == null || nul.isEmpty() => true
 	name + one + half + letter + nul + boxed + user.color => "ann10.5xnull1000GREEN"
-	nul + nul               => "nullnull"
-	one > 0 ? one : half    => <double> 1.0
-	one > 0 ? letter : 0    => <char> 'x'
-	one > 0 ? letter : LIMIT => <char> 'x'
-	one > 0 ? letter : one  => <int> 120
+	nul + nul                   => "nullnull"
+	one > 0 ? one : half        => <double> 1.0
+	one > 0 ? letter : 0        => <char> 'x'
+	one > 0 ? letter : LIMIT    => <char> 'x'
+	one > 0 ? letter : one      => <int> 120
 	one > 0 ? 1 : user.none.city.length() * half => 1.0
-	one > 0 ? noNumber : 0  => null_break: noNumber
-	one > 0 ? 1 : "one"     => <java.lang.Integer> 1
-	(byte) 200              => <byte> -56
-	(int) anything          => 7
-	(long) anything         => error: java.lang.ClassCastException…
-	(Loud) base             => error: java.lang.ClassCastException: paths.Derived cannot be cast to paths.Loud
-	base instanceof Derived => true
-	base instanceof Loud    => false
-	nul instanceof String   => false
+	one > 0 ? noNumber : 0      => null_break: noNumber
+	one > 0 ? 1 : "one"         => <java.lang.Integer> 1
+	(byte) 200                  => <byte> -56
+	(int) anything              => 7
+	(long) anything             => error: java.lang.ClassCastException…
+	(Loud) base                 => error: java.lang.ClassCastException: paths.Derived cannot be cast to paths.Loud
+	base instanceof Derived     => true
+	base instanceof Loud        => false
+	nul instanceof String       => false
 	strings instanceof CharSequence[] => true
 	numbers instanceof Object[] => false
 	base instanceof Derived d && d.label == "derived" => true`
@@ -196,61 +199,61 @@ const answeredFromFields = `
 
 func testLevels(t *testing.T, s stop) {
 	s.expect(t, `
-		user.getLabel()     => not_found: getLabel() runs the program's code, which safeMode forbids…
-		loud.getLabel()     => not_found: …safeMode…
-		blue.toString()     => not_found: …safeMode…
-		"" + user           => not_found: …safeMode…
-		proxy.getLabel()    => not_found: …safeMode…
-		wrapper.getLabel()  => "base" (read from the proxy's target)
-		Foreign.value       => not_found: no loaded class named Foreign…
-		twice(2)            => not_found: calling twice(int) …safeMode…allowEval
-		Lazy.value          => not_found: paths.Lazy is not initialised…`)
+		user.getLabel()  => not_found: getLabel() runs the program's code, which safeMode forbids…
+		loud.getLabel()  => not_found: …safeMode…
+		blue.toString()  => not_found: …safeMode…
+		"" + user        => not_found: …safeMode…
+		proxy.getLabel() => not_found: …safeMode…
+		wrapper.getLabel() => "base" (read from the proxy's target)
+		Foreign.value    => not_found: no loaded class named Foreign…
+		twice(2)         => not_found: calling twice(int) …safeMode…allowEval
+		Lazy.value       => not_found: paths.Lazy is not initialised…`)
 	s.at(capture.Getters).expect(t, `
-		user.getLabel()     => "ann/30"
-		user.isAdult()      => true
-		loud.getLabel()     => "BASE"
-		proxy.getLabel()    => "through the proxy"
-		"" + user + blue    => "User(ann)sky"
-		key.hashCode()      => 1
-		user.getBroken()    => error: getBroken() threw java.lang.IllegalStateException: no ann
-		user.issue()        => not_found: calling issue() …allowEval…
-		user.getaway()      => not_found: …allowEval…
-		user.isNumber()     => not_found: …allowEval…
-		user.getNothing()   => not_found: …allowEval…
-		user.calls          => 0
+		user.getLabel()      => "ann/30"
+		user.isAdult()       => true
+		loud.getLabel()      => "BASE"
+		proxy.getLabel()     => "through the proxy"
+		"" + user + blue     => "User(ann)sky"
+		key.hashCode()       => 1
+		user.getBroken()     => error: getBroken() threw java.lang.IllegalStateException: no ann
+		user.issue()         => not_found: calling issue() …allowEval…
+		user.getaway()       => not_found: …allowEval…
+		user.isNumber()      => not_found: …allowEval…
+		user.getNothing()    => not_found: …allowEval…
+		user.calls           => 0
 		counter.getAndIncrement() => not_found: …allowEval…
-		buffer.getInt()     => not_found: …allowEval…
+		buffer.getInt()      => not_found: …allowEval…
 		Runtime.getRuntime() => not_found: …allowEval…
-		byKey[key]          => not_found: …allowEval…
-		caseless["host"]    => not_found: …allowEval…
-		odd[0]              => not_found: …allowEval…
-		Lazy.value          => not_found: paths.Lazy is not initialised…allowEval…
+		byKey[key]           => not_found: …allowEval…
+		caseless["host"]     => not_found: …allowEval…
+		odd[0]               => not_found: …allowEval…
+		Lazy.value           => not_found: paths.Lazy is not initialised…allowEval…
 		paths.Unloaded.value => not_found: no loaded class named paths.Unloaded …allowEval…
 		user.calls + "," + user.getCalls() + "," + user.calls => "0,1,1"
 		user.getCalls() * 10 + user.calls => 22`)
 	s.at(capture.Eval).expect(t, `
-		byKey[key]          => "first"
-		caseless["host"]    => "here"
-		odd[0]              => -1
-		twice(one)          => 2
-		Lazy.value          => 41
-		Unloaded.value      => 43
-		user.getNothing()   => <void> …`)
+		byKey[key]       => "first"
+		caseless["host"] => "here"
+		odd[0]           => -1
+		twice(one)       => 2
+		Lazy.value       => 41
+		Unloaded.value   => 43
+		user.getNothing() => <void> …`)
 }
 
 func testAgentPaths(t *testing.T, s stop) {
 	s.scope.Reading.AgentPaths, s.scope.Reading.ShallowRoots = true, true
 	s.expect(t, `
-		args[1]                                => <long> 5
-		args[2][0]                             => "x"
-		args[3]                                => not_found: args[3] is out of range…
-		args[0].self.self.self.self.age        => 30
-		user.self.self.self.self.self.age      => depth_limit: the path has 6 segments and maxDepth is 5…
-		user.self.self.self.self.tags[0]       => depth_limit: …
+		args[1]                           => <long> 5
+		args[2][0]                        => "x"
+		args[3]                           => not_found: args[3] is out of range…
+		args[0].self.self.self.self.age   => 30
+		user.self.self.self.self.self.age => depth_limit: the path has 6 segments and maxDepth is 5…
+		user.self.self.self.self.tags[0]  => depth_limit: …
 		java.util.concurrent.atomic.AtomicInteger.class.getName().length() => 41
-		user                                   => User{…address=<Address@…}
-		user.self                              => User{…address=Address{city="Oslo"}…}
-		people                                 => [User{…address=Address{city="Oslo"}…]`)
+		user                              => User{…address=<Address@…}
+		user.self                         => User{…address=Address{city="Oslo"}…}
+		people                            => [User{…address=Address{city="Oslo"}…]`)
 }
 
 func testConditions(t *testing.T, s stop) {
@@ -294,32 +297,32 @@ func TestNamesInNestedCode(t *testing.T) {
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
 		for marker, table := range map[string]string{
 			"anonymous": `
-				name                => "outer"
+				name              => "outer"
 				this.val$captured + captured => 12
-				count               => 4
-				this.this$0.count   => 4
-				Paths.this.count    => 4
-				shared              => "static"
-				getLabel()          => "base"`,
+				count             => 4
+				this.this$0.count => 4
+				Paths.this.count  => 4
+				shared            => "static"
+				getLabel()        => "base"`,
 			"lambda": `
-				captured + count    => 10
-				this.hidden         => "field"
-				hidden              => not_found: hidden is a variable that this lambda does not use…write this.hidden
-				name                => not_found: name is a variable that this lambda does not use…`,
+				captured + count => 10
+				this.hidden      => "field"
+				hidden           => not_found: hidden is a variable that this lambda does not use…write this.hidden
+				name             => not_found: name is a variable that this lambda does not use…`,
 			"static lambda": `
-				captured            => 6
-				this                => null
-				count               => not_found: count needs this, which the JVM passes only to a lambda that uses it`,
+				captured => 6
+				this     => null
+				count    => not_found: count needs this, which the JVM passes only to a lambda that uses it`,
 			"innermost": `
-				count               => 40
-				Inner.this.count    => 40
-				Paths.this.count    => 4
-				hidden              => "field"
+				count                                 => 40
+				Inner.this.count                      => 40
+				Paths.this.count                      => 4
+				hidden                                => "field"
 				this instanceof Paths.Inner.Innermost => true`,
 			"initialiser": `
-				first               => 1
-				second              => 0
-				LIMIT               => 10`,
+				first  => 1
+				second => 0
+				LIMIT  => 10`,
 		} {
 			t.Run(marker, func(t *testing.T) { stopInPaths(t, jdk, marker).expect(t, table) })
 		}
@@ -331,12 +334,12 @@ func TestWithoutLocalNames(t *testing.T) {
 		s := stopAt(t, jvmtest.Compile(t, jdk, "expressions", "-g:source,lines"), "paths.Paths", "work")
 		s.scope.Reading.AgentPaths = true
 		s.expect(t, `
-			args[0].name   => "ann"
-			arg1           => 5
-			this.count     => 4
-			LIMIT          => 10
-			Color.RED      => RED
-			user.name      => error: no debug info …javac -g…args[0]…
-			count          => error: no debug info …write this.count`)
+			args[0].name => "ann"
+			arg1       => 5
+			this.count => 4
+			LIMIT      => 10
+			Color.RED  => RED
+			user.name  => error: no debug info …javac -g…args[0]…
+			count      => error: no debug info …write this.count`)
 	})
 }
