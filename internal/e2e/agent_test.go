@@ -38,11 +38,9 @@ func (a agent) call(tool string, given args) reply {
 }
 
 // refused calls a tool that has to fail with an error that contains every part.
-func (a agent) refused(tool string, given args, parts ...string) reply {
+func (a agent) refused(tool string, given args, parts ...string) {
 	a.t.Helper()
-	answer := a.Refused(a.t, tool, given, "")
-	contains(a.t, answer.Text("error"), parts...)
-	return answer
+	contains(a.t, a.Refused(a.t, tool, given, "").Text("error"), parts...)
 }
 
 type answer struct {

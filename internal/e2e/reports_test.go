@@ -42,10 +42,10 @@ func (s scenario) at(class, marker string, more ...args) args {
 	return merged(append(more, args{"class": class, "line": s.fixture.Line(s.t, marker)})...)
 }
 
-func (s scenario) stopAt(class, marker string) reply {
+func (s scenario) stopAt(class, marker string) {
 	s.t.Helper()
 	s.set(s.at(class, marker, stopping()))
-	return s.awaitStop()
+	s.awaitStop()
 }
 
 func TestExactClassNameWinsOverNestedAndLongerNames(t *testing.T) {

@@ -19,7 +19,7 @@ const (
 	Agent  Role = "agent"
 )
 
-// AutoSession, as a session's id, means the one running session of the client's workspace.
+// AutoSession is the id that means the one running session of the client's workspace.
 const AutoSession = "auto"
 
 // ErrNoSession is the answer to a client that is in no session and has none to join.

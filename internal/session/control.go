@@ -15,15 +15,15 @@ import (
 type OutcomeKind int
 
 const (
-	// Released: Stop is over and its thread runs.
+	// Released means that Stop is over and its thread runs.
 	Released OutcomeKind = iota
-	// StillHeld: the member let go, but others hold Stop, which keeps the thread from running.
+	// StillHeld means that the member let go, but others hold Stop, which keeps the thread from running.
 	StillHeld
-	// Reached: Stop is in force and now shown.
+	// Reached means that Stop is in force and now shown.
 	Reached
-	// Running: the program runs and no stop came within the wait, if there was one.
+	// Running means that the program runs and no stop came within the wait, if there was one.
 	Running
-	// Exited: the program is over.
+	// Exited means that the program is over.
 	Exited
 )
 
@@ -159,7 +159,7 @@ func (m *Member) awaitStop(ctx context.Context, patient bool) (Outcome, error) {
 		}
 	}
 	limit = cmp.Or(limit, m.client.Settings().StopWait)
-	_, err := s.await(ctx, limit, func() bool { return m.unshown() != nil || s.run.over || m.mayRead() != nil })
+	err := s.await(ctx, limit, func() bool { return m.unshown() != nil || s.run.over || m.mayRead() != nil })
 	if err = cmp.Or(err, m.mayRead()); err != nil {
 		return Outcome{}, err
 	}
@@ -236,7 +236,7 @@ func (m *Member) awaitStep(ctx context.Context, moving *step, left Stop, wait ti
 	s := m.session
 	r := moving.target.run
 	inFlight := func() bool { return slices.Contains(s.steps, moving) }
-	if _, err := s.await(ctx, wait, func() bool { return !inFlight() }); err != nil {
+	if err := s.await(ctx, wait, func() bool { return !inFlight() }); err != nil {
 		return Outcome{}, err
 	}
 	if moving.end != nil && moving.end.ID != "" {
@@ -247,7 +247,7 @@ func (m *Member) awaitStep(ctx context.Context, moving *step, left Stop, wait ti
 	}
 	if !inFlight() { // its thread ended, and if that was the last, the program is about to
 		const exitDelay = 2 * time.Second
-		_, _ = s.await(ctx, min(wait, exitDelay), func() bool { return r.over })
+		_ = s.await(ctx, min(wait, exitDelay), func() bool { return r.over })
 	}
 	switch {
 	case r.over:

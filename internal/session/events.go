@@ -119,7 +119,7 @@ func (m *Member) Next(ctx context.Context) (Update, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at := &m.feed
-	_, err := s.await(ctx, -1, func() bool {
+	err := s.await(ctx, -1, func() bool {
 		return m.left || len(at.backlog) > 0 || at.event < s.events.end() || at.hit < s.lastHit || at.output < s.output.end
 	})
 	if err != nil {

@@ -29,7 +29,7 @@ func (m *Member) Hits(ctx context.Context, query capture.Query, wait time.Durati
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var page capture.Page
-	_, err := s.await(ctx, max(wait, 0), func() bool {
+	err := s.await(ctx, max(wait, 0), func() bool {
 		page = s.hits.Find(query)
 		return page.Matching > 0 || s.run.over || m.mayRead() != nil
 	})

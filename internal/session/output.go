@@ -41,7 +41,7 @@ type OutputPage struct {
 	Next, End int64
 }
 
-// Tail, as an offset, asks for the newest output that fits.
+// Tail is the offset that asks for the newest output that fits.
 const Tail int64 = -1
 
 // Output returns up to maxBytes of output from an offset, or Tail. With a wait it returns as soon as there is any,
@@ -50,7 +50,7 @@ func (m *Member) Output(ctx context.Context, from int64, maxBytes int, wait time
 	s := m.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, err := s.await(ctx, max(wait, 0), func() bool { return s.output.end > max(from, 0) || s.run.over || m.mayRead() != nil })
+	err := s.await(ctx, max(wait, 0), func() bool { return s.output.end > max(from, 0) || s.run.over || m.mayRead() != nil })
 	if err == nil {
 		err = m.mayRead()
 	}

@@ -172,7 +172,7 @@ func (s *Session) endRun() (after deferred) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if process != nil {
-			_, _ = s.await(context.Background(), grace+targetTimeout, func() bool { return r.over })
+			_ = s.await(context.Background(), grace+targetTimeout, func() bool { return r.over })
 		}
 		s.finishRun(r, nil)
 	})

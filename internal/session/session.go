@@ -198,15 +198,15 @@ func (s *Session) wake() {
 	}
 }
 
-// await lets go of the lock until ready holds, and reports whether it does. A negative limit means none.
-func (s *Session) await(ctx context.Context, limit time.Duration, ready func() bool) (bool, error) {
+// await lets go of the lock until ready holds or the limit has passed. A negative limit means none.
+func (s *Session) await(ctx context.Context, limit time.Duration, ready func() bool) error {
 	var expired <-chan time.Time
 	if limit >= 0 {
 		expired = time.After(min(limit, MaxWait))
 	}
 	for timeIsUp := limit == 0; !ready(); {
 		if timeIsUp || ctx.Err() != nil {
-			return false, ctx.Err()
+			return ctx.Err()
 		}
 		if s.changed == nil {
 			s.changed = make(chan struct{})
@@ -221,7 +221,7 @@ func (s *Session) await(ctx context.Context, limit time.Duration, ready func() b
 		}
 		s.mu.Lock()
 	}
-	return true, nil
+	return nil
 }
 
 // unlocked runs I/O in the middle of a locked method.

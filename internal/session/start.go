@@ -215,7 +215,7 @@ func (s *Session) launch(ctx context.Context, r *run, spec launch.Spec, host lau
 	defer cancel()
 	first, err := prepared.Accept(starting)
 	if err != nil {
-		return nil, s.launchFailure(starting, r, alive, err)
+		return nil, s.launchFailure(starting, alive, r, err)
 	}
 	s.spawn(func() {
 		for {
@@ -230,7 +230,7 @@ func (s *Session) launch(ctx context.Context, r *run, spec launch.Spec, host lau
 }
 
 // launchFailure prefers the program's own words to ours.
-func (s *Session) launchFailure(starting context.Context, r *run, alive context.Context, cause error) error {
+func (s *Session) launchFailure(starting, alive context.Context, r *run, cause error) error {
 	const exitDelay = 5 * time.Second // a process closes its connection a little before it exits
 	select {
 	case <-alive.Done():
@@ -270,7 +270,7 @@ func (s *Session) settle(r *run, failure error) {
 func (s *Session) awaitConnected(ctx context.Context, r *run) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, err := s.await(ctx, -1, func() bool { return r.connected })
+	err := s.await(ctx, -1, func() bool { return r.connected })
 	return cmp.Or(err, r.failure)
 }
 
