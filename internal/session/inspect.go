@@ -110,7 +110,9 @@ func (m *Member) SourcePath(relative string) string {
 	}
 	s.mu.Unlock()
 	if known == "" {
-		known, _ = sources.Find(relative)
+		if found := sources.Find(relative); len(found) > 0 {
+			known = found[0]
+		}
 	}
 	return known
 }

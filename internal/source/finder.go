@@ -22,11 +22,12 @@ var conventionalFolders = []string{".", "src/main/java", "src/main/kotlin", "src
 
 // Finder finds files under some folders. It is safe for concurrent use.
 type Finder struct {
-	roots []*root
-	now   func() time.Time
+	roots    []*root
+	archives []string
+	now      func() time.Time
 }
 
-// NewFinder returns a Finder in which earlier roots win. It reads nothing yet.
+// NewFinder returns a Finder in which earlier roots win. It reads nothing yet. Roots may be archives too.
 func NewFinder(roots ...string) *Finder {
 	f := &Finder{now: time.Now}
 	for _, dir := range roots {
@@ -34,41 +35,58 @@ func NewFinder(roots ...string) *Finder {
 			continue
 		}
 		dir = filepath.Clean(dir)
-		if !slices.ContainsFunc(f.roots, func(r *root) bool { return r.dir == dir }) {
+		if isArchive(dir) {
+			f.archives = append(f.archives, dir)
+		} else if !slices.ContainsFunc(f.roots, func(r *root) bool { return r.dir == dir }) {
 			f.roots = append(f.roots, &root{dir: dir})
 		}
 	}
 	return f
 }
 
-// Find maps a package-relative name, such as "demo/Vals.java", to a file.
+// Archives returns the roots that are archives, which are for a Cache to read.
+func (f *Finder) Archives() []string { return slices.Clone(f.archives) }
+
+// Find maps a package-relative name, such as "demo/Vals.java", to files: the likeliest first, and each once.
 // A Java or Kotlin file matches by the package that it declares, wherever it is; any other by its path.
-func (f *Finder) Find(relative string) (path string, ok bool) {
+func (f *Finder) Find(relative string) []string {
 	want, ok := newWanted(relative)
 	if !ok {
-		return "", false
+		return nil
+	}
+	found := f.find(want)
+	if len(found) > 0 || want.inJDK() {
+		return found
 	}
 	for _, root := range f.roots {
-		for _, folder := range conventionalFolders {
-			if path := filepath.Join(root.dir, folder, want.relative); want.is(path) {
-				return path, true
-			}
-		}
-		if path, ok := root.current(f.now).find(want); ok {
-			return path, true
-		}
+		root.refresh(f.now)
 	}
-	if want.inJDK() {
-		return "", false
-	}
+	return f.find(want)
+}
+
+func (f *Finder) find(want wanted) (found []string) {
 	for _, root := range f.roots {
-		if root.refresh(f.now) {
-			if path, ok := root.current(f.now).find(want); ok {
-				return path, true
+		var paths []string
+		for _, folder := range conventionalFolders { // found even where the index does not go
+			paths = append(paths, filepath.Join(root.dir, folder, want.relative))
+		}
+		for _, path := range append(paths, root.current(f.now).find(want)...) {
+			if want.is(path) && !slices.ContainsFunc(found, func(known string) bool { return Same(known, path) }) {
+				found = append(found, path)
 			}
 		}
 	}
-	return "", false
+	return found
+}
+
+// Same reports whether two paths lead to one file.
+func Same(a, b string) bool {
+	if a == b {
+		return true
+	}
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
 }
 
 // Match lists the files under the roots whose path ends with name, in whole segments:
@@ -106,14 +124,11 @@ func (r *root) current(now func() time.Time) *index {
 	return r.index.Load()
 }
 
-// refresh walks again if that is due, and says whether it did.
-func (r *root) refresh(now func() time.Time) bool {
-	due := r.due.Load()
-	if due == nil || now().Before(*due) || !r.due.CompareAndSwap(due, nil) {
-		return false
+// refresh walks again if that is due.
+func (r *root) refresh(now func() time.Time) {
+	if due := r.due.Load(); due != nil && !now().Before(*due) && r.due.CompareAndSwap(due, nil) {
+		r.rebuild(now)
 	}
-	r.rebuild(now)
-	return true
 }
 
 func (r *root) rebuild(now func() time.Time) {
@@ -139,7 +154,7 @@ func newWanted(relative string) (wanted, bool) {
 }
 
 func (w wanted) declaresPackage() bool {
-	return filepath.Ext(w.relative) == ".java" || isKotlin(w.relative)
+	return filepath.Ext(w.relative) == ".java" || IsKotlin(w.relative)
 }
 
 // is says whether a file of the right base name is the wanted one.

@@ -86,17 +86,17 @@ func (x *index) paths(base string) []string {
 	return paths
 }
 
-// find prefers a file whose folder spells its package.
-func (x *index) find(want wanted) (string, bool) {
+// find lists the files that may be the wanted one, first those whose folder spells their package.
+func (x *index) find(want wanted) (found []string) {
 	paths := x.paths(filepath.Base(want.relative))
 	for _, inPlace := range []bool{true, false} {
 		for _, path := range paths {
-			if endsWith(path, want.relative) == inPlace && x.mayBe(path, want) && want.is(path) {
-				return path, true
+			if endsWith(path, want.relative) == inPlace && x.mayBe(path, want) {
+				found = append(found, path)
 			}
 		}
 	}
-	return "", false
+	return found
 }
 
 // mayBe spares a miss from reading every namesake again.

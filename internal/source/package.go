@@ -23,20 +23,40 @@ var unicodeEscape = regexp.MustCompile(`\\u+[0-9a-fA-F]{4}`)
 
 // Package returns the package that a Java or Kotlin file declares, or "" for the default package.
 func Package(path string) (name string, err error) {
+	data, err := readStart(path, maxHeaderBytes)
+	if err != nil {
+		return "", err
+	}
+	return packageIn(path, data)
+}
+
+// Imports returns what a Java or Kotlin file imports, such as "java.util.*" or "static a.B.c". It is nil only with
+// an error. What Kotlin imports under another name is left out.
+func Imports(path string) ([]string, error) {
+	data, err := readStart(path, maxHeaderBytes)
+	if err != nil {
+		return nil, err
+	}
+	header := &lexer{rest: decode(data), kotlin: IsKotlin(path)}
+	header.packageName()
+	return header.imports(), nil
+}
+
+func readStart(path string, limit int64) ([]byte, error) {
 	// Opening a pipe can block for ever.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a file", path)
+		return nil, fmt.Errorf("%s is not a file", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxHeaderBytes))
-	if err != nil {
-		return "", err
-	}
-	header := &lexer{rest: decode(data), kotlin: isKotlin(path)}
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+func packageIn(path string, data []byte) (string, error) {
+	header := &lexer{rest: decode(data), kotlin: IsKotlin(path)}
 	name, ok := header.packageName()
 	if header.rest == "" && len(data) == maxHeaderBytes {
 		return "", fmt.Errorf("cannot tell the package of %s from its first %d KB", path, maxHeaderBytes>>10)
@@ -47,7 +67,8 @@ func Package(path string) (name string, err error) {
 	return name, nil
 }
 
-func isKotlin(path string) bool {
+// IsKotlin judges a file by its name.
+func IsKotlin(path string) bool {
 	ext := filepath.Ext(path)
 	return ext == ".kt" || ext == ".kts"
 }
@@ -68,7 +89,7 @@ func decode(data []byte) string {
 	return strings.TrimPrefix(string(data), "\ufeff")
 }
 
-// lexer reads what may come before a package declaration: a #! line, comments and annotations.
+// lexer reads Java or Kotlin, as far as a debugger needs to.
 type lexer struct {
 	rest   string
 	kotlin bool
@@ -85,7 +106,7 @@ func (l *lexer) packageName() (name string, ok bool) {
 		}
 		l.skipBrackets()
 	}
-	if l.word() != "package" {
+	if !l.takeWord("package") {
 		return "", true
 	}
 	name, ok = l.dottedName()
@@ -96,6 +117,54 @@ func (l *lexer) packageName() (name string, ok bool) {
 		code, _ := strconv.ParseUint(escape[len(escape)-4:], 16, 16)
 		return string(rune(code))
 	}), ok
+}
+
+func (l *lexer) imports() []string {
+	imports := []string{}
+	for {
+		for l.takeToken(";") {
+			continue
+		}
+		if !l.takeWord("import") {
+			return imports
+		}
+		name := ""
+		if !l.kotlin && l.takeWord("static") {
+			name = "static "
+		}
+		module := !l.kotlin && l.takeModule()
+		for name += l.word(); l.takeToken("."); {
+			if l.takeToken("*") {
+				name += ".*"
+			} else {
+				name += "." + l.word()
+			}
+		}
+		if l.kotlin && l.takeWord("as") {
+			l.word()
+		} else if !module {
+			imports = append(imports, name)
+		}
+	}
+}
+
+// takeModule tells "import module a.b" from the import of a package that is called module.
+func (l *lexer) takeModule() bool {
+	before := l.rest
+	if l.takeWord("module") && !l.takeToken(".") {
+		return true
+	}
+	l.rest = before
+	return false
+}
+
+func (l *lexer) takeWord(word string) bool {
+	before := l.rest
+	if l.word() == word {
+		return true
+	}
+	l.rest = before
+	return false
 }
 
 func (l *lexer) dottedName() (name string, ok bool) {

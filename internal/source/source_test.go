@@ -119,8 +119,8 @@ func TestFind(t *testing.T) {
 		"":                     "",
 	} {
 		callers.Go(func() {
-			if got, ok := finder.Find(relative); ok != (want != "") || ok && got != filepath.Join(dir, want) {
-				t.Errorf("Find(%q) = %q, %v; want %q", relative, got, ok, want)
+			if got := finder.Find(relative); (got != nil) != (want != "") || got != nil && got[0] != filepath.Join(dir, want) {
+				t.Errorf("Find(%q) = %q; want %q first", relative, got, want)
 			}
 		})
 	}
@@ -153,7 +153,7 @@ func TestMissRefreshesAfterARest(t *testing.T) {
 	finder.now = func() time.Time { return now }
 	check := func(when string, want bool) {
 		t.Helper()
-		if _, ok := finder.Find("demo/New.java"); ok != want {
+		if ok := finder.Find("demo/New.java") != nil; ok != want {
 			t.Errorf("%s: found = %v", when, ok)
 		}
 	}

@@ -1,0 +1,44 @@
+package shop.app
+
+import shop.orders.*
+import shop.tools.*
+
+fun main() {
+    val order = Order.of(7)
+    Registry.register(order)
+    gross(100)
+    order.items[1].discounted(10)
+    order.firstShare()
+    listener("heard").run()
+    adder(40)(2)
+    fetchNow(5)
+    describe(Size.SMALL)
+    inlined(3)
+    walk(10)
+    shop.late.later(50)
+    println("done") // main-end
+}
+
+fun inlined(seed: Int) {
+    val amount = seed + 100
+    val first = twice(seed) // calls-twice
+    val second = fourTimes(first) // calls-four
+    val third = measured("sum") { // calls-measured
+        val sum = first + second
+        sum + amount // in-block
+    }
+    println("hey".shouted(2) + nameOf(third))
+    deferred {
+        println(third) // in-deferred
+    }.run()
+}
+
+fun walk(start: Int) {
+    val one = twice(start) // walk-one
+    val two = listOf(one, 1).map { it + 1 } // walk-two
+    val three = measured("walk") { // walk-three
+        two.size // walk-block
+    }
+    val four = fourTimes(three) // walk-four
+    println(four) // walk-print
+}
