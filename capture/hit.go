@@ -56,7 +56,9 @@ type Hit struct {
 	Method string `json:"methodName"`
 	Line   int    `json:"line"`
 	// Source names the source file relative to its root: "shop/Order.java".
-	Source      string `json:"source,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Loader tells apart copies of one class. It is empty for the usual class loaders.
+	Loader      string `json:"loader,omitempty"`
 	Thread      string `json:"threadName"`
 	TimestampMs int64  `json:"timestampMs"`
 	// Mode is "B" when the hit stopped its thread, and "A" when the thread went on.

@@ -16,15 +16,17 @@ import (
 type arrival struct {
 	event    jdwp.Event
 	triggers []*bind.Trigger
+	exit     *exitWait
 	stepped  bool
 }
 
 // visit is the work of one arrival.
 type visit struct {
+	arrival
 	target   *vmTarget
 	reader   *mirror.Reader
 	thread   *mirror.Thread
-	event    jdwp.Event
+	frame    *mirror.Frame
 	bindings map[string]jdwp.Value
 	began    time.Time
 
@@ -34,20 +36,28 @@ type visit struct {
 
 // arrive evaluates conditions, takes captures, moves a step along, and then resumes the thread or hands it to a halt.
 func (t *vmTarget) arrive(r *mirror.Reader, a arrival) {
+	v := &visit{arrival: a, target: t, reader: r, thread: t.vm.StoppedAt(a.event.Thread, a.event.Location)}
 	t.awaitThaw()
-	v := &visit{target: t, reader: r, thread: t.vm.StoppedAt(a.event.Thread, a.event.Location), event: a.event, began: time.Now()}
-	if a.event.Kind == jdwp.EventException {
-		exception := jdwp.ObjectValue(a.event.Exception)
-		r.Received(exception)
-		v.bindings = map[string]jdwp.Value{"e": exception, "$exception": exception}
+	t.code.RLock()
+	defer t.code.RUnlock()
+	v.thread.Refresh()
+	v.began = time.Now()
+	var err error
+	if v.frame, err = r.Frame(v.thread, 0); err != nil {
+		t.log.WithError(err).Debug("could not read the frame of an event")
+		t.resumeThread(v.thread.ID)
+		return
 	}
-	// A call must not run under a step request, which would fire inside it. The step is planned anew below.
-	step := t.interruptStep(a.event.Thread)
-	stopAll := v.takeSnapshots(v.pointsOf(a.triggers))
+	points := v.reachedPoints()
+	var step *stepper
+	if a.stepped || len(points) > 0 || a.event.Kind == jdwp.EventBreakpoint {
+		// A call must not run under a step request, which would fire inside it. The step is planned anew below.
+		step = t.interruptStep(v.thread.ID)
+	}
+	stopAll := v.takeSnapshots(points)
 	stops := slices.ContainsFunc(v.report.Snapshots, func(s target.Snapshot) bool { return s.Verdict == target.Stop })
-	v.report.Reason = target.ReasonBreakpoint
 	if !stops && a.stepped && step != nil && step.endsAt(r, v.thread) {
-		stops, v.report.Reason = true, target.ReasonStep
+		stops, v.report.Reason = true, step.reason()
 	}
 	if stops && t.life.Err() == nil {
 		v.stop(stopAll || step != nil && step.all, step)
@@ -64,48 +74,12 @@ func (t *vmTarget) arrive(r *mirror.Reader, a arrival) {
 	})
 }
 
-// pointsOf returns the breakpoints that were really reached, each once.
-func (v *visit) pointsOf(triggers []*bind.Trigger) []*point {
-	var points []*point
-	for _, trigger := range triggers {
-		if p, _ := trigger.Owner.(*point); !slices.Contains(points, p) && v.receiverIs(trigger.Receiver) {
-			points = append(points, p)
-		}
-	}
-	return points
-}
-
-// receiverIs errs towards a hit too many, which shows, and not towards a miss, which does not.
-func (v *visit) receiverIs(wanted *mirror.Type) bool {
-	if wanted == nil {
-		return true
-	}
-	frame, err := v.reader.Frame(v.thread, 0)
-	if err != nil {
-		return true
-	}
-	this, err := v.reader.This(frame)
-	if err != nil || this.IsNull() {
-		return true
-	}
-	actual, err := v.reader.TypeOf(this.Object())
-	return err != nil || actual.Supertype(wanted.Name) == wanted
-}
-
 // takeSnapshots reads for all points side by side. It reports whether one of them stops every thread.
 func (v *visit) takeSnapshots(points []*point) (stopAll bool) {
 	r := v.reader
-	if len(points) == 0 {
-		return false
-	}
-	frame, err := r.Frame(v.thread, 0)
-	if err != nil {
-		v.target.log.WithError(err).Debug("could not read the frame of a hit")
-		return false
-	}
 	r.TrustStrings = !slices.ContainsFunc(points, func(p *point) bool { return !p.recorded.Load() || p.sawHugeString.Load() })
 	snapshots := make([]target.Snapshot, len(points))
-	r.Each(len(points), func(i int) { snapshots[i] = v.snapshot(points[i], frame) })
+	r.Each(len(points), func(i int) { snapshots[i] = v.snapshot(points[i]) })
 	for i, snapshot := range snapshots {
 		points[i].recorded.Store(true)
 		if r.SawHugeString {
@@ -120,14 +94,14 @@ func (v *visit) takeSnapshots(points []*point) (stopAll bool) {
 	return stopAll
 }
 
-func (v *visit) snapshot(p *point, frame *mirror.Frame) target.Snapshot {
+func (v *visit) snapshot(p *point) target.Snapshot {
 	r, observer := v.reader, v.target.observer
 	reading, wanted := observer.Reading(p.ID)
 	if !wanted {
 		return target.Snapshot{}
 	}
-	scope := eval.Scope{Reader: r, Frame: frame, Reading: reading, Bindings: v.bindings}
-	pass := target.Pass{Holds: true}
+	scope := eval.Scope{Reader: r, Frame: v.frame, Reading: reading, Bindings: v.bindings}
+	pass := target.Pass{Holds: true, Thread: target.ThreadID(v.thread.ID)}
 	if p.condition != nil {
 		var err error
 		if pass.Holds, err = p.condition.Test(scope); r.Err() != nil {
@@ -137,7 +111,7 @@ func (v *visit) snapshot(p *point, frame *mirror.Frame) target.Snapshot {
 		}
 	}
 	judged := time.Now()
-	pass.Cost = judged.Sub(v.began)
+	pass.Cost = judged.Sub(v.began) + v.target.roundTrip // the event's way here, and the resume's way back
 	snapshot := target.Snapshot{Breakpoint: p.ID, Verdict: observer.Judge(p.ID, pass)}
 	if snapshot.Verdict == target.Skip {
 		return snapshot
@@ -162,27 +136,39 @@ func (v *visit) describe() {
 	v.described = true
 	r := v.reader
 	named := r.VM.Conn.ThreadName(v.thread.ID)
-	v.report.Location, _ = bind.Describe(r, v.event.Location)
+	v.report.Location, _ = bind.Describe(r, v.frame.Method.At(v.frame.Index))
+	v.report.Location.Loader, _ = r.LoaderName(v.frame.Method.Owner)
 	name, _ := mirror.Await(r, named)
 	v.report.Thread = namedThread(v.thread.ID, name)
 }
 
 func (v *visit) stop(all bool, step *stepper) {
-	t := v.target
-	v.describe()
-	t.finishStep(step)
-	if v.event.Kind == jdwp.EventException {
-		v.report.Reason = target.ReasonException
-		if thrown, err := v.reader.TypeOf(v.event.Exception); err == nil {
-			v.report.Exception = thrown.Name
-		}
+	t, r := v.target, v.reader
+	if step != nil && step.result != nil && v.bindings == nil {
+		v.bindings, v.report.Returned = map[string]jdwp.Value{resultName: step.result.value}, step.result.method.Name
 	}
+	halt := t.newHalt(v.thread, all, v.bindings)
+	t.finishStep(step)
+	halt.caught = v.event.CatchLocation.Class != 0
+	_ = r.All( // the stop is reported with whatever can be read
+		func() error { v.describe(); return nil },
+		func() error { v.report.Note, halt.onEnd = t.holdCarrier(r, v.thread.ID); return nil },
+		func() error {
+			if v.event.Kind != jdwp.EventException {
+				return nil
+			}
+			thrown, err := r.TypeOf(v.event.Exception)
+			if err == nil {
+				v.report.Exception = thrown.Name
+			}
+			return err
+		})
 	if all {
 		// The event's own suspension is traded for the one of all threads. With both, no call could run.
 		t.freeze()
 		t.resumeThread(v.thread.ID)
 	}
-	v.report.Halt, v.report.AllThreads = t.newHalt(v.thread, all, v.bindings), all
+	v.report.Halt, v.report.AllThreads = halt, all
 	t.observer.Arrived(v.report)
 }
 

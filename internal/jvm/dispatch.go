@@ -52,8 +52,10 @@ func (t *vmTarget) handle(set jdwp.EventSet) {
 			if event.Kind == jdwp.EventThreadDeath {
 				t.abandonStep(owner)
 			} else {
-				reached.event, reached.stepped = event, true
+				reached.event, reached.stepped = event, reached.stepped || event.Kind == jdwp.EventSingleStep
 			}
+		case *exitWait:
+			reached.event, reached.exit = event, owner
 		}
 	}
 	// Whatever fires inside a call of ours is let go, or that call could never return.

@@ -25,6 +25,8 @@ type halt struct {
 	own      *mirror.Thread
 	all      bool
 	bindings map[string]jdwp.Value // of its own top frame
+	caught   bool                  // of its exception
+	onEnd    func()
 	handles  *inspect.Handles
 
 	life    context.Context
@@ -41,11 +43,20 @@ func (t *vmTarget) newHalt(thread *mirror.Thread, all bool, bindings map[string]
 		target: t, own: thread, all: all, bindings: bindings, handles: inspect.New(t.vm),
 		threads: map[jdwp.ThreadID]*mirror.Thread{thread.ID: thread},
 	}
-	for _, value := range bindings {
-		t.vm.Pin(value.Object())
+	for _, object := range objectsOf(bindings) {
+		t.vm.Pin(object)
 	}
 	h.life, h.endLife = context.WithCancel(context.Background())
 	return h
+}
+
+func objectsOf(bindings map[string]jdwp.Value) (objects []jdwp.ObjectID) {
+	for _, value := range bindings {
+		if value.Tag.IsObject() && !value.IsNull() {
+			objects = append(objects, value.Object())
+		}
+	}
+	return objects
 }
 
 // thread needs h.mu.
@@ -112,7 +123,13 @@ func (h *halt) Variables(ctx context.Context, ref target.FrameRef, reading targe
 		if err != nil {
 			return target.Scope{}, err
 		}
-		return h.handles.Variables(r, frame, reading)
+		var scope target.Scope
+		var bound []target.Variable
+		err = r.All(
+			func() (err error) { scope, err = h.handles.Variables(r, frame, reading); return err },
+			func() error { bound = h.handles.Bound(r, thread, h.bindingsOf(frame), reading); return nil })
+		scope.Variables = append(bound, scope.Variables...)
+		return scope, err
 	})
 }
 
@@ -134,22 +151,36 @@ func (h *halt) Evaluate(ctx context.Context, ref target.FrameRef, texts []string
 		if err != nil {
 			return nil, err
 		}
-		scope := eval.Scope{Reader: r, Frame: frame, Reading: reading}
-		if thread == h.own && ref.Depth == 0 {
-			scope.Bindings = h.bindings
-		}
-		return mirror.Map(r, texts, func(text string) (evaluation target.Evaluation, _ error) {
+		scope := h.scope(r, frame, reading)
+		return mirror.Map(r, texts, func(text string) (target.Evaluation, error) {
 			expression, err := eval.Compile(text)
-			if err != nil {
-				return target.Evaluation{Result: capture.Result{Expr: text, Status: capture.StatusError, Error: err.Error()}}, nil
-			}
-			var value jdwp.Value
-			if evaluation.Result, value = expression.Capture(scope); evaluation.Status == capture.StatusOK {
-				evaluation.Ref, evaluation.Indexed = h.handles.Offer(r, thread, value, evaluation.Value, text)
-			}
-			return evaluation, nil
+			return h.evaluate(scope, text, expression, err), nil
 		})
 	})
+}
+
+// evaluate takes the outcome of compiling, since a syntax error is a result too. again reads the value again.
+func (h *halt) evaluate(scope eval.Scope, again string, expression *eval.Expression, syntaxError error) (evaluation target.Evaluation) {
+	if syntaxError != nil {
+		return target.Evaluation{Result: capture.Result{Expr: again, Status: capture.StatusError, Error: syntaxError.Error()}}
+	}
+	var value jdwp.Value
+	if evaluation.Result, value = expression.Capture(scope); evaluation.Status == capture.StatusOK {
+		evaluation.Ref, evaluation.Indexed = h.handles.Offer(scope.Reader, scope.Frame.Thread, value, evaluation.Value, again)
+	}
+	return evaluation
+}
+
+func (h *halt) scope(r *mirror.Reader, frame *mirror.Frame, reading target.Reading) eval.Scope {
+	// Only a reader of one level at a time comes back to open a result.
+	return eval.Scope{Reader: r, Frame: frame, Reading: reading, Bindings: h.bindingsOf(frame), Expandable: reading.Limits.MaxDepth == 0}
+}
+
+func (h *halt) bindingsOf(frame *mirror.Frame) map[string]jdwp.Value {
+	if frame.Thread != h.own || frame.Depth > 0 {
+		return nil
+	}
+	return h.bindings
 }
 
 // Resume is part of target.Halt.
@@ -162,13 +193,13 @@ func (h *halt) Resume(context.Context) error {
 }
 
 // Step is part of target.Halt.
-func (h *halt) Step(_ context.Context, id target.ThreadID, kind target.StepKind) error {
-	thread, err := h.end(jdwp.ThreadID(id))
+func (h *halt) Step(_ context.Context, wanted target.Step) error {
+	thread, err := h.end(jdwp.ThreadID(wanted.From.Thread))
 	if err != nil {
 		return err
 	}
-	step := h.target.newStep(thread.ID, kind, h.all)
-	h.release(thread, func() { h.target.continueStep(step, thread) })
+	step := h.target.newStep(wanted, h.all)
+	h.release(thread, func() { h.target.beginStep(step, thread) })
 	return nil
 }
 
@@ -184,8 +215,9 @@ func (h *halt) end(id jdwp.ThreadID) (*mirror.Thread, error) {
 	h.endLife()
 	h.readers.Wait()
 	h.handles.Release()
-	for _, value := range h.bindings {
-		h.target.vm.Unpin(value.Object())
+	h.target.vm.Unpin(objectsOf(h.bindings)...)
+	if h.onEnd != nil {
+		h.onEnd()
 	}
 	return thread, nil
 }

@@ -2,6 +2,8 @@ package jvm
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/tandem-debug/tandem/internal/jvm/bind"
 	"github.com/tandem-debug/tandem/internal/jvm/events"
@@ -10,135 +12,243 @@ import (
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
-// stepper is a user's step. It can take several of the JVM's: past generated methods, and back to where it began
+var errNowhereToStop = errors.New("the thread will not come back to code that a step stops in")
+
+// stepper is a user's step. It can take several of the JVM's: past filtered methods, and back to where it began
 // after a capture point has interrupted it. Each is planned from where the thread is, relative to that origin.
 //
-// Its fields other than the requests are used only while its thread is suspended for one goroutine.
+// Its fields are used only while its thread is suspended for one goroutine, but for those that vmTarget.mu guards.
 type stepper struct {
+	target *vmTarget
 	thread jdwp.ThreadID
-	kind   target.StepKind
+	wanted target.Step
 	all    bool
 
-	origin *position // nil until the first plan
+	kind   target.StepKind // what is left to do
+	call   int             // the call that it is on its way to
+	filter stepFilter
+	origin position
+	// returns are those of the origin's method whose result is wanted.
+	returns []int64
 	// detour is true when the JVM's step began in a frame above the origin, where the user's was not meant to stop.
 	detour bool
 
-	request, death *events.Request // guarded by vmTarget.mu
+	// Guarded by vmTarget.mu.
+	requests []*events.Request // of the JVM's current step
+	death    *events.Request
+	result   *result
 }
 
 // position is where a thread is.
 type position struct {
-	depth  int
-	method *mirror.Method
-	line   int
+	*mirror.Frame
+	depth int // of the whole stack
+	line  int
 }
 
 func positionOf(r *mirror.Reader, thread *mirror.Thread) (at position, err error) {
 	err = r.All(
 		func() (err error) { _, at.depth, err = r.Stack(thread, 0, 0); return err },
-		func() error {
-			frame, err := r.Frame(thread, 0)
-			if err == nil {
-				at.method = frame.Method
-				at.line, err = r.LineAt(frame.Method, frame.Index)
+		func() (err error) {
+			if at.Frame, err = r.Frame(thread, 0); err == nil {
+				at.line, err = r.LineAt(at.Method, at.Index)
 			}
 			return err
 		})
 	return at, err
 }
 
-// hidden reports code that is in no source: the compiler's forwarding methods and generated classes.
-func (p position) hidden() bool { return p.line < 0 || bind.Forwards(p.method) }
-
 // exiting reports the method that the JVM runs when a thread's own code is over.
 func (p position) exiting() bool {
-	return p.depth == 1 && p.method.Owner.Name == "java.lang.Thread" && p.method.Name == "exit"
+	return p.depth == 1 && p.Method.Owner.Name == "java.lang.Thread" && p.Method.Name == "exit"
+}
+
+func (s *stepper) reason() target.Reason {
+	if s.wanted.Kind == target.StepRestart {
+		return target.ReasonRestart
+	}
+	return target.ReasonStep
+}
+
+// passesThrough is true of filtered code, and of code that is in no source.
+func (s *stepper) passesThrough(r *mirror.Reader, at position) bool {
+	return at.exiting() || at.line < 0 && s.origin.line >= 0 || bind.Forwards(at.Method) || s.filter.skips(r, s.target, at.Method)
 }
 
 // endsAt says whether a step event is the end of the user's step.
 func (s *stepper) endsAt(r *mirror.Reader, thread *mirror.Thread) bool {
 	at, err := positionOf(r, thread)
-	origin := s.origin
 	switch {
 	case err != nil:
 		return true
-	case at.exiting() || at.hidden() && origin.line >= 0:
+	case s.passesThrough(r, at):
 		return false
-	case !s.detour || at.depth < origin.depth:
+	case !s.detour || at.depth < s.origin.depth:
 		return true
-	case at.depth > origin.depth:
+	case at.depth > s.origin.depth:
 		return s.kind == target.StepInto
 	}
-	return s.kind != target.StepOut && (at.method != origin.method || at.line != origin.line)
+	return s.kind != target.StepOut && (at.Method != s.origin.Method || at.line != s.origin.line)
 }
 
-// plan returns the JVM's next step.
-func (s *stepper) plan(at position) jdwp.StepDepth {
-	if s.origin == nil {
-		s.origin = &at
+// begin fixes the origin. It returns the thread as it is after a restart has popped its frames.
+func (s *stepper) begin(r *mirror.Reader, thread *mirror.Thread) (_ *mirror.Thread, err error) {
+	if thread.Refresh(); s.kind == target.StepRestart {
+		frame, err := r.Frame(thread, s.wanted.From.Depth)
+		if err != nil {
+			return nil, err
+		}
+		s.target.dropExit(s.thread)
+		if thread, err = r.Pop(frame); err != nil {
+			return nil, err
+		}
+		s.kind, s.filter = target.StepInto, stepFilter{}
 	}
-	s.detour = at.depth > s.origin.depth
+	if s.origin, err = positionOf(r, thread); err != nil {
+		return nil, err
+	}
+	if s.filter.skips(r, s.target, s.origin.Method) {
+		s.filter = stepFilter{}
+	}
+	if s.call != 0 {
+		s.kind = target.StepOver
+	}
+	if s.origin.Method.Result != "V" && s.wanted.Kind != target.StepRestart {
+		s.returns, _ = r.Returns(s.origin.Method) // a step is worth taking without the result
+		s.returns = slices.DeleteFunc(s.returns, func(index int64) bool {
+			line, _ := r.LineAt(s.origin.Method, index)
+			return s.kind != target.StepOut && line != s.origin.line
+		})
+	}
+	return thread, nil
+}
+
+// plan returns the filters of the JVM's next step, and the instructions on the way at which the thread must check in.
+func (s *stepper) plan(r *mirror.Reader, at position) (step []jdwp.Modifier, marks []int64, err error) {
+	if at.depth < s.origin.depth { // it has returned into code that it passes through, and goes on from there
+		if at.exiting() || !s.canStopBelow(r, at) {
+			return nil, nil, errNowhereToStop
+		}
+		s.origin.depth, s.returns, s.call = at.depth, nil, 0
+		if s.kind != target.StepInto {
+			s.kind = target.StepOut
+		}
+	}
+	if s.detour = at.depth > s.origin.depth; !s.detour {
+		marks = s.checkIn(r, at)
+	}
 	switch {
-	case s.kind == target.StepOut || at.depth < s.origin.depth || s.detour && s.kind == target.StepOver:
-		return jdwp.StepOut
 	case s.kind == target.StepInto:
-		return jdwp.StepInto
+		return append([]jdwp.Modifier{jdwp.Step(s.thread, jdwp.StepLine, jdwp.StepInto)}, s.filter.modifiers()...), marks, nil
+	case s.kind == target.StepOut || s.detour:
+		return []jdwp.Modifier{jdwp.Step(s.thread, jdwp.StepLine, jdwp.StepOut)}, marks, nil
 	}
-	return jdwp.StepOver
+	return []jdwp.Modifier{jdwp.Step(s.thread, jdwp.StepLine, jdwp.StepOver)}, marks, nil
 }
 
-func (t *vmTarget) newStep(thread jdwp.ThreadID, kind target.StepKind, all bool) *stepper {
-	step := &stepper{thread: thread, kind: kind, all: all}
+// checkIn does what is due at this instruction of the origin's frame, and returns those at which more is.
+// They are marked only while that frame is on top, so that a recursive method does not stop at each level's.
+func (s *stepper) checkIn(r *mirror.Reader, at position) []int64 {
+	if s.call == callID(at.Index) {
+		s.kind, s.call, s.filter = target.StepInto, 0, stepFilter{} // a call that was chosen is entered wherever it leads
+	}
+	if slices.Contains(s.returns, at.Index) {
+		s.target.awaitExit(r, at.Frame, nil, s)
+		s.returns = nil
+	}
+	if s.call != 0 {
+		return append(slices.Clone(s.returns), callIndex(s.call))
+	}
+	return s.returns
+}
+
+// canStopBelow is false in a pool's thread whose task is over. A step would wait there for ever, and slow the thread.
+func (s *stepper) canStopBelow(r *mirror.Reader, at position) bool {
+	callers, _, err := r.Stack(at.Thread, 1, deepestUnwind)
+	stops, _ := mirror.Map(r, callers, func(caller jdwp.Location) (bool, error) {
+		method, err := r.MethodAt(caller)
+		return err != nil || method.HasCode() && !s.filter.skips(r, s.target, method) && !isHidden(method.Owner), nil
+	})
+	return err != nil || slices.Contains(stops, true)
+}
+
+func (t *vmTarget) newStep(wanted target.Step, all bool) *stepper {
+	step := &stepper{
+		target: t, thread: jdwp.ThreadID(wanted.From.Thread), wanted: wanted, all: all,
+		kind: wanted.Kind, call: wanted.Call, filter: newStepFilter(wanted.Filter),
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.endStep(t.steps[thread]) // the agent keeps one step for each thread
-	t.steps[thread] = step
+	t.endStep(t.steps[step.thread]) // the agent keeps one step for each thread
+	t.steps[step.thread] = step
 	return step
 }
 
-// continueStep makes the step's next request. The caller resumes the thread.
-func (t *vmTarget) continueStep(step *stepper, thread *mirror.Thread) {
+// beginStep makes the step's first requests. The caller resumes the thread.
+func (t *vmTarget) beginStep(step *stepper, thread *mirror.Thread) {
 	r := t.vm.NewReader(t.life)
 	defer r.Close()
-	first := step.origin == nil
-	at, err := positionOf(r, thread)
-	if err != nil || at.exiting() {
+	var death *events.Request
+	err := r.All(
+		func() (err error) { thread, err = step.begin(r, thread); return err },
+		func() (err error) {
+			death, err = t.requests.Set(r, step, jdwp.EventThreadDeath, jdwp.ThreadOnly(step.thread))
+			return err
+		})
+	if t.keepFor(step, func() { step.death = death }, death); err != nil {
+		t.log.WithError(err).Debug("could not begin a step")
 		t.abandonStep(step)
 		return
 	}
-	depth := step.plan(at)
-	var request, death *events.Request
-	err = r.All(
-		func() (err error) {
-			request, err = t.requests.Set(r, step, jdwp.EventSingleStep, jdwp.Step(step.thread, jdwp.StepLine, depth))
-			return err
-		},
-		func() (err error) {
-			if first {
-				death, err = t.requests.Set(r, step, jdwp.EventThreadDeath, jdwp.ThreadOnly(step.thread))
-			}
-			return err
-		})
-	t.mu.Lock()
-	if step.request = request; first {
-		step.death = death
-	}
-	if t.steps[step.thread] != step { // cancelled meanwhile
-		t.requests.Clear(request, death)
-	}
-	t.mu.Unlock()
-	if err != nil {
+	t.continueStep(step, thread)
+}
+
+// continueStep makes the step's next requests. The caller resumes the thread.
+func (t *vmTarget) continueStep(step *stepper, thread *mirror.Thread) {
+	r := t.vm.NewReader(t.life)
+	defer r.Close()
+	requests, err := step.request(r, thread)
+	if t.keepFor(step, func() { step.requests = requests }, requests...); err != nil {
 		t.abandonStep(step)
 	}
 }
 
-// interruptStep takes away the request of a thread's step, if it is in one, and returns that step.
+func (s *stepper) request(r *mirror.Reader, thread *mirror.Thread) (requests []*events.Request, err error) {
+	at, err := positionOf(r, thread)
+	if err != nil {
+		return nil, err
+	}
+	step, marks, err := s.plan(r, at)
+	if err != nil {
+		return nil, err
+	}
+	requests, failures := make([]*events.Request, 1+len(marks)), make([]error, 1+len(marks))
+	r.Each(len(requests), func(i int) {
+		kind, filters := jdwp.EventSingleStep, step
+		if i > 0 {
+			kind, filters = jdwp.EventBreakpoint, []jdwp.Modifier{jdwp.LocationOnly(at.Method.At(marks[i-1])), jdwp.ThreadOnly(s.thread)}
+		}
+		requests[i], failures[i] = s.target.requests.Set(r, s, kind, filters...)
+	})
+	return requests, errors.Join(failures...)
+}
+
+// keepFor stores a step's requests, or clears them if it has been cancelled meanwhile.
+func (t *vmTarget) keepFor(step *stepper, store func(), requests ...*events.Request) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if store(); t.steps[step.thread] != step {
+		t.requests.Clear(requests...)
+	}
+}
+
+// interruptStep takes away the requests of a thread's step, if it is in one, and returns that step.
 func (t *vmTarget) interruptStep(thread jdwp.ThreadID) *stepper {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	step := t.steps[thread]
 	if step != nil {
-		t.requests.Clear(step.request)
+		t.requests.Clear(step.requests...)
 	}
 	return step
 }
@@ -156,7 +266,10 @@ func (t *vmTarget) endStep(step *stepper) bool {
 		return false
 	}
 	delete(t.steps, step.thread)
-	t.requests.Clear(step.request, step.death)
+	t.requests.Clear(append(step.requests, step.death)...)
+	if step.result != nil {
+		t.vm.Unpin(objectsOf(map[string]jdwp.Value{resultName: step.result.value})...)
+	}
 	return true
 }
 

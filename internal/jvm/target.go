@@ -3,8 +3,8 @@ package jvm
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
-	"fmt"
 	"net"
 	"slices"
 	"strings"
@@ -45,14 +45,20 @@ type vmTarget struct {
 	handlers   sync.WaitGroup
 	dispatched chan struct{} // closed when the dispatcher has ended
 	startEvent chan struct{}
+	roundTrip  time.Duration
+	// code is held for reading by each arrival, so that no method changes and no brief freeze begins under one.
+	code sync.RWMutex
 
-	mu       sync.Mutex
-	hold     func() // lets the JVM run, while it waits for that
-	running  bool
-	points   map[target.BreakpointID]*point
-	steps    map[jdwp.ThreadID]*stepper
-	allStops int           // halts that hold every thread
-	thawed   chan struct{} // closed when the last of them ends
+	mu           sync.Mutex
+	hold         func() // lets the JVM run, while it waits for that
+	running      bool
+	points       map[target.BreakpointID]*point
+	steps        map[jdwp.ThreadID]*stepper
+	exits        map[jdwp.ThreadID]*exitWait
+	reloaded     map[*mirror.Class][sha256.Size]byte // the class files that Reload installed
+	virtualStops int
+	allStops     int           // halts that hold every thread
+	thawed       chan struct{} // closed when the last of them ends
 }
 
 func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmTarget, error) {
@@ -60,6 +66,7 @@ func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmT
 	if err != nil {
 		return nil, err
 	}
+	asked := time.Now()
 	vm, err := mirror.Open(ctx, conn)
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
@@ -69,6 +76,7 @@ func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmT
 		vm: vm, requests: events.NewTable(conn), log: log, socket: socket, local: isTCP && peer.IP.IsLoopback(),
 		dispatched: make(chan struct{}), startEvent: make(chan struct{}, 1),
 		points: map[target.BreakpointID]*point{}, steps: map[jdwp.ThreadID]*stepper{},
+		exits: map[jdwp.ThreadID]*exitWait{}, reloaded: map[*mirror.Class][sha256.Size]byte{}, roundTrip: time.Since(asked),
 	}
 	t.binder = bind.Binder{Requests: t.requests, ClassPath: classpath.New("", nil)}
 	t.life, t.endLife = context.WithCancel(context.Background())
@@ -119,40 +127,6 @@ func read[T any](ctx context.Context, t *vmTarget, work func(r *mirror.Reader) (
 		err = target.ErrGone
 	}
 	return value, err
-}
-
-// Threads is part of target.Target. The JVM does not list virtual threads.
-func (t *vmTarget) Threads(ctx context.Context) ([]target.Thread, error) {
-	return read(ctx, t, threads)
-}
-
-func threads(r *mirror.Reader) ([]target.Thread, error) {
-	ids, err := mirror.Await(r, r.VM.Conn.AllThreads())
-	if err != nil {
-		return nil, err
-	}
-	names := make([]*jdwp.Call[string], len(ids))
-	for i, id := range ids {
-		names[i] = r.VM.Conn.ThreadName(id)
-	}
-	var all []target.Thread
-	for i, id := range ids {
-		if name, err := mirror.Await(r, names[i]); err == nil { // otherwise it has just ended
-			all = append(all, namedThread(id, name))
-		}
-	}
-	// Editors pause the first thread when none is chosen.
-	if at := slices.IndexFunc(all, func(thread target.Thread) bool { return thread.Name == "main" }); at > 0 {
-		all = slices.Concat(all[at:at+1], all[:at], all[at+1:])
-	}
-	return all, r.Err()
-}
-
-func namedThread(id jdwp.ThreadID, name string) target.Thread {
-	if name == "" { // as virtual threads are, unless the program names them
-		name = fmt.Sprintf("unnamed@%x", id)
-	}
-	return target.Thread{ID: target.ThreadID(id), Name: name}
 }
 
 // Classes is part of target.Target.

@@ -228,6 +228,7 @@ func (s *Session) arm(ctx context.Context, b *breakpoint, t *liveTarget) (err er
 		s.bind(b, t, binding)
 	}
 	b.armedIn[t] = true
+	s.startExpiry(b)
 	return nil
 }
 
@@ -275,6 +276,7 @@ func (s *Session) announce(b *breakpoint) {
 // remove returns the I/O that is left to do.
 func (s *Session) remove(b *breakpoint, by Who) func() {
 	b.removed = true
+	b.stopExpiry()
 	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(other *breakpoint) bool { return other == b })
 	if b.announced {
 		s.publishBreakpoint(BreakpointRemoved, b, by)

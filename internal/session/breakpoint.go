@@ -52,6 +52,7 @@ type BreakpointSpec struct {
 	SafeMode bool
 	// StopWait replaces the owner's setting while a StopOnce is waited for.
 	StopWait time.Duration
+	Guards
 }
 
 // Breakpoint is a breakpoint's state at one moment.
@@ -72,6 +73,9 @@ type Breakpoint struct {
 	ConditionError string
 	// WillStop says that a hit can still stop a thread. Spent says that it is disarmed by MaxHits or its hit condition.
 	WillStop, Spent bool
+	// Paused says which guard has disarmed it, if one has. RateLimited counts the hits that MaxRate left out.
+	Paused      string
+	RateLimited int
 	// HeldFor is how long it has kept threads waiting in all, apart from stops.
 	HeldFor time.Duration
 	// RoundTrips is how often the thread waited for us at the latest hit.
@@ -107,7 +111,8 @@ type progress struct {
 	stopUsed, spent                         bool
 	stopsComing                             int // verdicts to stop whose threads have not arrived yet
 	heldFor                                 time.Duration
-	roundTrips                              int
+	guardState
+	roundTrips int
 }
 
 // CheckBreakpoint refuses a declaration that no program could satisfy, such as one with a syntax error.
@@ -119,7 +124,7 @@ func (c *Client) CheckBreakpoint(spec BreakpointSpec) error {
 func (c *Client) declare(spec BreakpointSpec) (*breakpoint, error) {
 	b := &breakpoint{spec: spec, declared: spec}
 	b.spec.Condition = strings.TrimSpace(spec.Condition)
-	err := cmp.Or(checkPlace(spec.Place), checkNumbers(spec), overridden(capture.DefaultLimits(), spec.Limits).Validate())
+	err := cmp.Or(checkPlace(spec.Place), checkNumbers(spec), spec.Guards.check(), overridden(capture.DefaultLimits(), spec.Limits).Validate())
 	if err != nil {
 		return nil, err
 	}
@@ -137,6 +142,9 @@ func (c *Client) declare(spec BreakpointSpec) (*breakpoint, error) {
 			}
 		}
 	}
+	if len(b.spec.Captures) == 0 {
+		b.spec.Captures = defaultCaptures(spec.Place)
+	}
 	if len(b.spec.Captures) > maxCaptures {
 		return nil, fmt.Errorf("%d captures are too many for one breakpoint; the limit is %d", len(b.spec.Captures), maxCaptures)
 	}
@@ -153,16 +161,33 @@ func (c *Client) declare(spec BreakpointSpec) (*breakpoint, error) {
 	return b, nil
 }
 
+// defaultCaptures are what a place is chosen for.
+func defaultCaptures(place target.Place) []string {
+	switch {
+	case place.AtExit:
+		return []string{"$return"}
+	case place.Field != "" && !place.OnRead:
+		return []string{"$old", "$new"}
+	case place.Field != "":
+		return []string{"$old"}
+	}
+	return nil
+}
+
 func quoteShort(text string) string { return fmt.Sprintf("%.120q", text) }
 
 func checkPlace(place target.Place) error {
 	switch {
 	case place.Exception != "":
-		if !place.Caught && !place.Uncaught {
+		if !place.Caught && !place.Uncaught && !place.Unhandled {
 			return errors.New("an exception breakpoint needs caught or uncaught, or it could never be hit")
 		}
 	case place.Class == "" && place.File == "":
 		return errors.New("class is required, or file with line")
+	case place.Field != "":
+		if place.Class == "" || place.Line != 0 || place.Method != "" || place.AtExit || !place.OnRead && !place.OnWrite {
+			return errors.New("a field is watched by its class and its name alone; a condition can narrow that")
+		}
 	case place.Line < 0:
 		return fmt.Errorf("line is %d; lines count from 1", place.Line)
 	case place.Line == 0 && place.Method == "":
@@ -191,6 +216,8 @@ func describePlace(place target.Place) string {
 	switch {
 	case place.Line > 0:
 		return fmt.Sprintf("%s line=%d", where, place.Line)
+	case place.Field != "":
+		return where + " field=" + place.Field
 	case place.Method != "":
 		return where + " method=" + place.Method
 	}
@@ -209,7 +236,9 @@ func overridden(base, override capture.Limits) capture.Limits {
 
 // The methods below need session.mu.
 
-func (b *breakpoint) wanted() bool { return !b.removed && !b.spent && b.owner.access() != Off }
+func (b *breakpoint) wanted() bool {
+	return !b.removed && !b.spent && b.paused == "" && b.owner.access() != Off
+}
 
 func (b *breakpoint) willStop() bool {
 	stops := b.spec.Stop == StopAlways || b.spec.Stop == StopOnce && !b.stopUsed
@@ -240,6 +269,7 @@ func (b *breakpoint) view(redact bool) Breakpoint {
 		ID: b.id, Owner: b.owner.Who(), Spec: b.spec, Binding: b.binding(), Hits: b.hits, Dropped: dropped,
 		Passes: b.passes, ConditionFalse: b.conditionFalse, ConditionErrors: b.conditionErrors, ConditionError: b.conditionError,
 		WillStop: b.willStop(), Spent: b.spent, HeldFor: b.heldFor, RoundTrips: b.roundTrips,
+		Paused: b.paused, RateLimited: b.rateLimited,
 	}
 	if redact {
 		view.ConditionError = capture.Result{Expr: b.spec.Condition, Status: capture.StatusError, Error: b.conditionError}.Redact().Error
@@ -254,6 +284,8 @@ func (s *Session) whyNoHits(b *breakpoint, view Breakpoint) string {
 	switch {
 	case b.owner.access() == Off:
 		return "it is disarmed while agentAccess is off"
+	case b.paused != "":
+		return fmt.Sprintf("reached %d times, then paused: %s", view.Passes, b.paused)
 	case view.ConditionErrors > 0:
 		return fmt.Sprintf("reached %d times; the condition failed %d times: %s", view.Passes, view.ConditionErrors, view.ConditionError)
 	case b.matches > 0:

@@ -191,15 +191,24 @@ func (m *Member) giveUp(waited time.Duration) error {
 }
 
 // Step moves a stopped thread to its next place, and waits up to wait for it to get there. The thread is at.Thread,
-// else the stop's own. When the wait runs out the step goes on, and Resume reports its stop.
+// else the stop's own; at.Depth is the frame to restart. When the wait runs out the step goes on, and Resume reports its stop.
 func (m *Member) Step(ctx context.Context, at At, kind target.StepKind, wait time.Duration) (Outcome, error) {
+	return m.step(ctx, at, target.Step{Kind: kind}, wait)
+}
+
+// StepIntoCall is Step into one of the calls that Calls listed.
+func (m *Member) StepIntoCall(ctx context.Context, at At, call int, wait time.Duration) (Outcome, error) {
+	return m.step(ctx, at, target.Step{Kind: target.StepInto, Call: call}, wait)
+}
+
+func (m *Member) step(ctx context.Context, at At, wanted target.Step, wait time.Duration) (Outcome, error) {
 	s := m.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := m.mayControl("stepping"); err != nil {
 		return Outcome{}, err
 	}
-	if at == (At{}) && m.lost != nil { // the thread is not where this member thinks it is
+	if at.Stop == "" && at.Thread == 0 && m.lost != nil { // the thread is not where this member thinks it is
 		return Outcome{}, m.lost.err()
 	}
 	st, err := m.find(at)
@@ -207,6 +216,14 @@ func (m *Member) Step(ctx context.Context, at At, kind target.StepKind, wait tim
 		return Outcome{}, err
 	}
 	thread := cmp.Or(at.Thread, st.Thread.ID)
+	wanted.From, wanted.Filter = target.FrameRef{Thread: s.run.threads[thread].id, Depth: max(0, at.Depth)}, m.client.Settings().StepFilter
+	s.unlocked(func() { err = st.halt.CheckStep(ctx, wanted) })
+	if !slices.Contains(s.stops, st) {
+		return Outcome{}, m.whyNoStop(At{Stop: st.ID})
+	}
+	if err = cmp.Or(err, m.mayControl("stepping")); err != nil {
+		return Outcome{}, err
+	}
 	if _, barred := m.sayOver(st, thread); len(barred) > 0 {
 		return Outcome{}, fmt.Errorf("%s, which is held by %s, also keeps that thread from running; wait until they go on, "+
 			"or release it with resume and its stop_id", barred[0].ID, barred[0].holders[0].Who())
@@ -215,13 +232,13 @@ func (m *Member) Step(ctx context.Context, at At, kind target.StepKind, wait tim
 		return Outcome{}, err
 	}
 	st.hold(m)
-	moving := &step{target: st.target, thread: thread, native: s.run.threads[thread].id, by: m, holders: slices.Clone(st.holders), spent: st.spent}
+	moving := &step{target: st.target, thread: thread, native: wanted.From.Thread, by: m, holders: slices.Clone(st.holders), spent: st.spent}
 	left := st.view(m)
 	s.steps = append(s.steps, moving)
-	s.endStop(st, m.Who(), kind)
+	s.endStop(st, m.Who(), wanted.Kind)
 	others := m.release(s.covering(thread))
 	s.unlocked(func() {
-		s.onTarget("step", func(ctx context.Context) error { err = st.halt.Step(ctx, moving.native, kind); return err })
+		s.onTarget("step", func(ctx context.Context) error { err = st.halt.Step(ctx, wanted); return err })
 		others.run()
 	})
 	if err != nil {

@@ -26,6 +26,9 @@ const (
 	BreakpointChanged                  // Breakpoint: its binding
 	BreakpointRemoved                  // Breakpoint, By
 	ConditionFailed                    // Breakpoint: the first failure in a run
+	BreakpointPaused                   // Breakpoint: a guard has disarmed it
+	Reloaded                           // Classes, By: frames and variables may have changed
+	Assigned                           // By: a variable may have changed
 	ClientJoined                       // By
 	ClientLeft                         // By
 	AccessChanged                      // Access, By
@@ -40,6 +43,7 @@ type Event struct {
 	Step       target.StepKind
 	Breakpoint *Breakpoint
 	Access     Access
+	Classes    []string
 	Run        int
 	ExitCode   *int
 }

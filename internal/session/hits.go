@@ -78,7 +78,7 @@ func (t *liveTarget) Judge(id target.BreakpointID, pass target.Pass) target.Verd
 		return target.Skip
 	}
 	b.passes++
-	b.heldFor += pass.Cost
+	s.charge(b, threadRef{t, pass.Thread}, pass.Cost)
 	switch {
 	case pass.Failure != "":
 		b.conditionError = pass.Failure
@@ -93,7 +93,7 @@ func (t *liveTarget) Judge(id target.BreakpointID, pass target.Pass) target.Verd
 	}
 	b.matches++
 	verdict := target.Skip
-	if b.hitCondition.Holds(b.matches) {
+	if b.hitCondition.Holds(b.matches) && b.withinRate() {
 		verdict = target.Record
 		if b.admitted++; b.willStop() {
 			verdict, b.stopUsed = target.Stop, true
@@ -138,7 +138,7 @@ func (s *Session) record(t *liveTarget, b *breakpoint, arrival target.Arrival, s
 	at := arrival.Location
 	hit := capture.Hit{
 		BreakpointID: string(b.id), Run: t.run.number, Class: at.Class, Method: at.Method, Line: at.Line, Source: at.Source,
-		Thread: arrival.Thread.Name, TimestampMs: time.Now().UnixMilli(), Mode: "A", Captures: snapshot.Captures,
+		Loader: at.Loader, Thread: arrival.Thread.Name, TimestampMs: time.Now().UnixMilli(), Mode: "A", Captures: snapshot.Captures,
 	}
 	if snapshot.Verdict == target.Stop {
 		hit.Mode = "B"
@@ -152,7 +152,7 @@ func (s *Session) record(t *liveTarget, b *breakpoint, arrival target.Arrival, s
 	hit = s.hits.Add(hit)
 	s.lastHit = hit.ID
 	b.hits++
-	b.heldFor += snapshot.Cost
+	s.charge(b, threadRef{t, arrival.Thread.ID}, snapshot.Cost)
 	b.roundTrips = snapshot.RoundTrips
 	return &hit
 }

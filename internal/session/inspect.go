@@ -13,53 +13,6 @@ import (
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
-// ThreadID names a thread within a session, whichever target it is in. It is small and never zero.
-type ThreadID int
-
-// Thread is a thread of one of the session's targets.
-type Thread struct {
-	ID   ThreadID
-	Name string
-}
-
-type threadRef struct {
-	target *liveTarget
-	id     target.ThreadID
-}
-
-// thread needs session.mu.
-func (t *liveTarget) thread(native target.Thread) Thread {
-	if t.threads[native.ID] == 0 {
-		t.session.lastThread++
-		t.threads[native.ID] = t.session.lastThread
-		t.run.threads[t.session.lastThread] = threadRef{t, native.ID}
-	}
-	return Thread{ID: t.threads[native.ID], Name: native.Name}
-}
-
-// Threads lists the threads of every target. A stopped virtual thread is among them.
-func (m *Member) Threads(ctx context.Context) ([]Thread, error) {
-	var threads []Thread
-	s := m.session
-	err := m.eachTarget(func(t *liveTarget) error {
-		native, err := t.Threads(ctx)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		for _, thread := range native {
-			threads = append(threads, t.thread(thread))
-		}
-		return err
-	})
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, st := range s.stops {
-		if err == nil && !slices.ContainsFunc(threads, func(t Thread) bool { return t.ID == st.Thread.ID }) {
-			threads = append(threads, st.Thread)
-		}
-	}
-	return threads, err
-}
-
 // Classes lists the loaded classes whose name contains part, sorted by name.
 func (m *Member) Classes(ctx context.Context, part string, includeProxies bool) ([]target.Class, error) {
 	var classes []target.Class
@@ -117,6 +70,11 @@ func (m *Member) SourcePath(relative string) string {
 	return known
 }
 
+// OwnSource is part of target.Observer.
+func (t *liveTarget) OwnSource(relative string) bool {
+	return len(t.run.sources.Find(relative)) > 0
+}
+
 // Purpose says why expressions are evaluated, which decides the level and the budget.
 type Purpose int
 
@@ -127,10 +85,14 @@ const (
 	Explore
 	// Eval may do anything. An agent needs AllowEval, and pays from its eval budget.
 	Eval
+	// Copy is Peek for the clipboard: the value comes whole, up to generous limits.
+	Copy
 )
 
 // An editor reads one level at a time and pages for itself, so its limits only guard against the enormous.
 var editorLimits = capture.Limits{MaxStrLen: 10_000, MaxCollSize: 1000, MaxFields: 1000, MaxRenderNodes: 1}
+
+var copyLimits = capture.Limits{MaxDepth: 8, MaxStrLen: 1_000_000, MaxCollSize: 10_000, MaxFields: 1000, MaxRenderNodes: 20_000}
 
 // reader is a member's permission to read at one stop.
 type reader struct {
@@ -170,6 +132,9 @@ func (m *Member) open(at At, purpose Purpose) (reader, error) {
 		err = m.spend("eval", &st.spentBy(m).Eval, settings.Budgets.Eval)
 	}
 	reading := target.Reading{Limits: editorLimits, Level: m.level(), CallTimeout: stopCallTimeout}
+	if purpose == Copy {
+		reading.Limits = copyLimits
+	}
 	if m.role() == Agent {
 		reading.Limits, reading.AgentPaths, reading.ShallowRoots = settings.Limits, true, true
 	}
@@ -263,6 +228,9 @@ func (m *Member) Evaluate(ctx context.Context, at At, purpose Purpose, expressio
 	evaluations, err := r.halt.Evaluate(ctx, r.frame, trimmed, r.reading)
 	for i := 0; r.redact && i < len(evaluations); i++ {
 		evaluations[i].Result = evaluations[i].Redact()
+	}
+	if purpose == Eval && m.role() == Agent && err == nil { // it may have changed what an editor shows
+		m.announce(Event{Kind: Assigned})
 	}
 	return evaluations, r.stop, r.explain(err)
 }

@@ -22,6 +22,8 @@ type Registry struct {
 	// IdleStopLimit is how long an agent may leave a thread of an attached program stopped, with no editor in,
 	// before it is released. Change it only before the first Connect.
 	IdleStopLimit time.Duration
+	// LoadWindow is how long a breakpoint may exceed its MaxLoad before it is paused. The same rule applies.
+	LoadWindow time.Duration
 
 	backend target.Backend
 	log     logrus.FieldLogger
@@ -33,7 +35,7 @@ type Registry struct {
 
 // NewRegistry returns a registry whose sessions debug through backend.
 func NewRegistry(backend target.Backend, log logrus.FieldLogger) *Registry {
-	return &Registry{IdleStopLimit: 5 * time.Minute, backend: backend, log: log}
+	return &Registry{IdleStopLimit: 5 * time.Minute, LoadWindow: 10 * time.Second, backend: backend, log: log}
 }
 
 // Connect admits a client, which is in no session yet. The caller must Close it.

@@ -2,9 +2,12 @@ package session
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/target"
 )
 
 // MaxWait bounds every wait that a client can ask for.
@@ -15,10 +18,11 @@ type Settings struct {
 	Limits  capture.Limits
 	Budgets Budgets
 	// StopWait is how long an agent waits for a stop.
-	StopWait  time.Duration
-	AllowEval bool
-	SafeMode  bool // beats AllowEval
-	Redact    bool
+	StopWait   time.Duration
+	AllowEval  bool
+	SafeMode   bool // beats AllowEval
+	Redact     bool
+	StepFilter target.StepFilter
 }
 
 // Budgets count what an agent may do at one stop. A step keeps the budgets of the stop that it left.
@@ -27,10 +31,11 @@ type Budgets struct{ Explore, Eval, Step int }
 // DefaultSettings returns what a client starts with.
 func DefaultSettings() Settings {
 	return Settings{
-		Limits:   capture.DefaultLimits(),
-		Budgets:  Budgets{Explore: 5, Eval: 2, Step: 5},
-		StopWait: time.Minute,
-		Redact:   true,
+		Limits:     capture.DefaultLimits(),
+		Budgets:    Budgets{Explore: 5, Eval: 2, Step: 5},
+		StopWait:   time.Minute,
+		Redact:     true,
+		StepFilter: target.DefaultStepFilter(),
 	}
 }
 
@@ -41,6 +46,11 @@ func (s Settings) Validate() error {
 	}
 	if s.StopWait < time.Second || s.StopWait > MaxWait {
 		return fmt.Errorf("modeBTimeoutSec is %.0f; give a value from 1 to %.0f", s.StopWait.Seconds(), MaxWait.Seconds())
+	}
+	for _, pattern := range slices.Concat(s.StepFilter.Skip, s.StepFilter.Allow) {
+		if inner := strings.TrimSuffix(pattern, "*"); strings.Contains(inner, "*") && (inner != pattern || strings.Contains(inner[1:], "*")) {
+			return fmt.Errorf("the step filter %q takes one star, at its start or its end", pattern)
+		}
 	}
 	return s.Limits.Validate()
 }

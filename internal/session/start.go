@@ -153,6 +153,7 @@ func (s *Session) beginRun(creator *Member, spec launch.Spec, address string) {
 		s.run.pid = spec.Attach.PID
 	}
 	for _, b := range s.breakpoints {
+		b.stopExpiry()
 		b.progress = progress{}
 		b.owner.notify("%s started run %d of this session; %s is armed again", creator.Who(), s.run.number, b.id)
 	}

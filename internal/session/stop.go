@@ -31,6 +31,8 @@ type Stop struct {
 	AllThreads bool
 	// Exception is the class of what was thrown, for target.ReasonException.
 	Exception string
+	// Returned names the method whose result is in $return. Note says what else the stop does to the program.
+	Returned, Note string
 	// Hits are those of the breakpoints that caused it, the reader's own first.
 	Hits []capture.Hit
 	// Holders are the clients it is kept for. With an editor among them it is a person's stop.
@@ -97,7 +99,7 @@ func (s *Session) beginStop(t *liveTarget, arrival target.Arrival, causes []stop
 	st := &stop{
 		Stop: Stop{
 			Thread: t.thread(arrival.Thread), Location: arrival.Location, Reason: arrival.Reason,
-			AllThreads: arrival.AllThreads, Exception: arrival.Exception,
+			AllThreads: arrival.AllThreads, Exception: arrival.Exception, Returned: arrival.Returned, Note: arrival.Note,
 		},
 		target: t, halt: arrival.Halt, causes: causes, shownTo: map[*Member]bool{}, spent: map[*Member]*Budgets{},
 	}

@@ -10,7 +10,8 @@ import (
 // BreakpointID names a breakpoint within a session: "bp-1".
 type BreakpointID string
 
-// Place says where a breakpoint is: a line of a file or class, the entry of a method, or the throw of an exception.
+// Place says where a breakpoint is: a line of a file or class, the entry or exit of a method, the use of a field,
+// or the throw of an exception.
 type Place struct {
 	// File is an absolute path when the file was found, and otherwise the end of one.
 	File string
@@ -18,10 +19,18 @@ type Place struct {
 	Class  string
 	Line   int // wins over Method
 	Method string
+	// AtExit moves it to the normal returns of the method, or of the method that holds the line. $return is the result.
+	AtExit bool
+
+	// Field is a field of Class. $old is its value and $object its owner; $new is what a write is about to store.
+	Field           string
+	OnWrite, OnRead bool
 
 	// Exception is a class name; its subclasses match too.
 	Exception        string
 	Caught, Uncaught bool
+	// Unhandled is an exception that leaves the user's own code, whatever a library or the runtime then does with it.
+	Unhandled bool
 
 	// IncludeProxies lets a name that is not exact match generated classes.
 	IncludeProxies bool
@@ -90,6 +99,7 @@ type Pass struct {
 	Holds bool
 	// Failure says why the condition had no value.
 	Failure string
+	Thread  ThreadID
 	// Cost is how long the thread has been held for it.
 	Cost time.Duration
 }

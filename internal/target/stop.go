@@ -22,7 +22,9 @@ type Thread struct {
 
 // Location is a place in loaded code.
 type Location struct {
-	Class  string
+	Class string
+	// Loader tells apart copies of one class. It is set for hits and bindings, and only where it is not the usual one.
+	Loader string
 	Method string
 	Line   int // -1 without line data
 	// Source names the source file relative to its root, with slashes: "shop/Order.java". It may be empty.
@@ -47,6 +49,8 @@ const (
 	ReasonStep       Reason = "step"
 	ReasonPause      Reason = "pause"
 	ReasonEntry      Reason = "entry"
+	ReasonField      Reason = "field"
+	ReasonRestart    Reason = "restart"
 )
 
 // Arrival is one thread at one place, with what was captured there.
@@ -61,6 +65,26 @@ type Arrival struct {
 	AllThreads bool
 	// Exception is the class of what was thrown, for ReasonException.
 	Exception string
+	// Returned names the method whose result is in $return: the one that a step left, or that is at its exit.
+	Returned string
+	// Note says what else the stop does to the program.
+	Note string
+}
+
+// ThreadState is what a thread was doing.
+type ThreadState struct {
+	Thread
+	State   string // running, sleeping, waiting or blocked
+	Virtual bool
+	Frames  []Location
+	Depth   int // of the whole stack
+	// Holds names the locks that it is known to own.
+	Holds []string
+	// WaitsFor names the lock that it is trying to take, and Owner has that, if known.
+	WaitsFor string
+	Owner    ThreadID
+	// GivesUp says that the wait has a timeout, so that it cannot be part of a deadlock.
+	GivesUp bool
 }
 
 // StepKind is a way to step.
@@ -71,7 +95,71 @@ const (
 	StepOver StepKind = "over"
 	StepInto StepKind = "into"
 	StepOut  StepKind = "out"
+	// StepRestart runs a frame again from its start. What it has changed stays changed.
+	StepRestart StepKind = "restart"
 )
+
+// Step is one step of a thread.
+type Step struct {
+	Kind StepKind
+	// From is the thread, and for StepRestart the frame.
+	From FrameRef
+	// Call, from Halt.Calls, makes a StepInto pass over the calls before that one.
+	Call   int
+	Filter StepFilter
+}
+
+// StepFilter names code that a step passes through without stopping. It does not apply to a step that begins there.
+type StepFilter struct {
+	// Skip and Allow hold class names with a star at either end, SkipRuntime or SkipLibraries. Allow wins.
+	Skip, Allow []string
+
+	Synthetics, Proxies, StaticInitializers, Constructors bool
+}
+
+// The groups that a StepFilter can name, as launch.json spells them.
+const (
+	SkipRuntime   = "$JDK"
+	SkipLibraries = "$Libraries"
+)
+
+// DefaultStepFilter skips the runtime's own code, and what compilers and frameworks generate.
+func DefaultStepFilter() StepFilter {
+	return StepFilter{Skip: []string{SkipRuntime}, Synthetics: true, Proxies: true}
+}
+
+// Call is a call that is still to come on a frame's line.
+type Call struct {
+	ID    int // never zero
+	Label string
+}
+
+// Completion is a name that can stand at a place in an expression.
+type Completion struct {
+	Name   string
+	Kind   string // variable, field or method
+	Detail string
+	// Replaces counts the UTF-16 units before the cursor that it stands in for.
+	Replaces int
+}
+
+// Thrown describes the exception of a stop, or one of its causes.
+type Thrown struct {
+	Type string
+	// Message is a string or null.
+	Message capture.Result
+	// Caught is false when the runtime found no handler for it.
+	Caught bool
+	Cause  *Thrown
+}
+
+// Assignment stores the value of an expression.
+type Assignment struct {
+	// Target is the name of a member of In as Members gave it, or, when In is zero, an expression.
+	In     Ref
+	Target string
+	Value  string
+}
 
 // FrameRef names a frame of a Halt by its depth, 0 at the top, so that it survives calls into the program.
 type FrameRef struct {
@@ -90,8 +178,18 @@ type Halt interface {
 	Evaluate(ctx context.Context, frame FrameRef, expressions []string, reading Reading) ([]Evaluation, error)
 	// Members returns part of what a Variable holds.
 	Members(ctx context.Context, ref Ref, page Page, reading Reading) ([]Variable, error)
+	// Assign answers with the stored value. A refusal is a result, not an error.
+	Assign(ctx context.Context, frame FrameRef, assignment Assignment, reading Reading) (Evaluation, error)
+	// Complete lists what can stand at column, counted in UTF-16 units from 0. It runs none of the program's code.
+	Complete(ctx context.Context, frame FrameRef, text string, column int) ([]Completion, error)
+	// Exception describes what was thrown, for ReasonException.
+	Exception(ctx context.Context, reading Reading) (Thrown, error)
+	// Calls lists the calls that a step from the thread's top frame can go into.
+	Calls(ctx context.Context, thread ThreadID) ([]Call, error)
+	// CheckStep refuses a step that cannot be taken, and leaves the Halt as it is.
+	CheckStep(ctx context.Context, step Step) error
 	// Step lets the thread run to its next place, which the Observer is told of.
-	Step(ctx context.Context, thread ThreadID, kind StepKind) error
+	Step(ctx context.Context, step Step) error
 	Resume(ctx context.Context) error
 }
 

@@ -70,6 +70,12 @@ type Target interface {
 	Pause(ctx context.Context, thread ThreadID, all bool) (Arrival, error)
 	// CancelStep lets a thread that is in a step run freely.
 	CancelStep(ctx context.Context, thread ThreadID) error
+	// ThreadStates says what each thread does and waits for, all at one moment, with up to frames of its stack.
+	// also names threads that the runtime may not list.
+	ThreadStates(ctx context.Context, also []ThreadID, frames int) ([]ThreadState, error)
+	// Reload replaces the code of the loaded classes whose compiled form has changed, all or none, and binds
+	// breakpoints again. It looks in folders first, then where the program loaded them from.
+	Reload(ctx context.Context, folders []string) (classes []string, err error)
 	// Classes lists the loaded classes whose name contains part, sorted by name.
 	Classes(ctx context.Context, part string) ([]Class, error)
 	// Detach leaves the program running as if it had never been debugged. The observer's Gone follows.
@@ -85,8 +91,10 @@ type Info struct {
 	Entry *Place
 }
 
-// Observer is the session, as one target sees it. No method blocks.
+// Observer is the session, as one target sees it. No method waits for a target or a client.
 type Observer interface {
+	// OwnSource reports whether a Location's Source is one of the user's own files, and not a library's.
+	OwnSource(source string) bool
 	// Reading says how a breakpoint's expressions are read just now, or false if it is no longer wanted.
 	Reading(id BreakpointID) (Reading, bool)
 	// Judge counts a pass and decides what it becomes.

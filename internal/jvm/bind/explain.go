@@ -83,6 +83,9 @@ func (s *Site) caveat(class string) string {
 	if s.best == fitsPart && !s.byName.exception {
 		return fmt.Sprintf("no class is called %s, so it was taken to mean %s", s.place.Class, class)
 	}
+	if s.place.Field != "" {
+		return "watching a field slows the whole program, and does not see reflection, var handles or atomic updaters"
+	}
 	return ""
 }
 
@@ -127,7 +130,7 @@ func (s *Site) namesOnClassPath(ctx context.Context) []string {
 }
 
 func (s *Site) hasPlace(class *classfile.Class, known *survey) bool {
-	if s.place.Exception != "" {
+	if s.place.Exception != "" || s.place.Field != "" {
 		return true
 	}
 	var names []string
@@ -147,7 +150,7 @@ func (s *Site) hasPlace(class *classfile.Class, known *survey) bool {
 	if slices.Contains(names, s.methodName(class.Name)) {
 		return true
 	}
-	known.problems = append(known.problems, noSuchMethod(class.Name, s.place.Method, names)+" (unless it inherits one, which shows when it loads)")
+	known.problems = append(known.problems, noSuch("method", class.Name, s.place.Method, names)+" (unless it inherits one, which shows when it loads)")
 	return false
 }
 
@@ -216,7 +219,7 @@ func (s *Site) nothingNamed(ctx context.Context, r *mirror.Reader) string {
 			names = append(names, name)
 		}
 	}
-	own := slices.DeleteFunc(slices.Clone(names), isJDK)
+	own := slices.DeleteFunc(slices.Clone(names), IsJDK)
 	for _, among := range [][]string{own, names} {
 		if near := suggest.NearestBy(wanted, among, listed, simpleName); len(near) > 0 {
 			return reason + "; nearest: " + strings.Join(near, ", ")

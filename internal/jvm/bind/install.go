@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,12 +28,20 @@ func (s *Site) install(r *mirror.Reader, class *mirror.Class) (found classSite, 
 	switch {
 	case s.place.Exception != "":
 		return s.installAtThrow(r, class)
+	case s.place.Field != "":
+		return s.installAtField(r, class)
 	case s.place.Line > 0:
 		spots, found.lines, err = lineSpots(r, class, s.place.Line)
 	default:
 		spots, found.problem, err = s.methodSpots(r, class)
 	}
-	if err != nil {
+	if s.place.AtExit && err == nil && len(spots) > 0 {
+		if spots, err = exitSpots(r, spots); len(spots) == 0 {
+			found.problem = "the method never returns normally"
+		}
+	}
+	loader, loaderErr := r.LoaderName(class)
+	if err = cmp.Or(err, loaderErr); err != nil {
 		return found, err
 	}
 	found.requests = make([]*events.Request, len(spots))
@@ -40,7 +49,8 @@ func (s *Site) install(r *mirror.Reader, class *mirror.Class) (found classSite, 
 	r.Each(len(spots), func(i int) {
 		at := spots[i].method.At(spots[i].index)
 		if locations[i], failures[i] = Describe(r, at); failures[i] == nil {
-			trigger := &Trigger{Owner: s.owner, Receiver: spots[i].receiver}
+			locations[i].Loader = loader
+			trigger := &Trigger{Owner: s.owner, Receiver: spots[i].receiver, AtExit: s.place.AtExit}
 			found.requests[i], failures[i] = s.binder.Requests.Set(r, trigger, jdwp.EventBreakpoint, jdwp.LocationOnly(at))
 		}
 	})
@@ -62,12 +72,58 @@ func (s *Site) installAtThrow(r *mirror.Reader, class *mirror.Class) (classSite,
 	if !t.Is(throwable) {
 		return classSite{problem: class.Name + " is not a Throwable"}, nil
 	}
-	filter := jdwp.ExceptionOnly(class.ID, s.place.Caught, s.place.Uncaught)
+	filter := jdwp.ExceptionOnly(class.ID, s.place.Caught || s.place.Unhandled, s.place.Uncaught || s.place.Unhandled)
 	request, err := s.binder.Requests.Set(r, &Trigger{Owner: s.owner}, jdwp.EventException, filter)
 	if err != nil {
 		return classSite{}, err
 	}
 	return classSite{requests: []*events.Request{request}, locations: []target.Location{{Class: class.Name, Line: -1}}}, nil
+}
+
+func (s *Site) installAtField(r *mirror.Reader, class *mirror.Class) (found classSite, err error) {
+	t, err := r.Type(class)
+	if err != nil {
+		return found, err
+	}
+	field := t.Field(s.place.Field)
+	if field == nil {
+		var names []string
+		for super := range t.Supertypes() {
+			for _, field := range super.Fields {
+				names = append(names, field.Name)
+			}
+		}
+		return classSite{problem: noSuch("field", class.Name, s.place.Field, names)}, nil
+	}
+	trigger := &Trigger{Owner: s.owner, Field: field}
+	if field.Owner != t && !field.Static() {
+		trigger.Receiver = t
+	}
+	for kind, wanted := range map[jdwp.EventKind]bool{jdwp.EventFieldModification: s.place.OnWrite, jdwp.EventFieldAccess: s.place.OnRead} {
+		if wanted {
+			request, err := s.binder.Requests.Set(r, trigger, kind, jdwp.FieldOnly(field.Owner.ID, field.ID))
+			if found.requests = append(found.requests, request); err != nil {
+				return found, err
+			}
+		}
+	}
+	found.locations = []target.Location{{Class: field.Owner.Name, Line: -1}}
+	return found, nil
+}
+
+// exitSpots moves spots to the return instructions of their methods. A standing request for method exits would make
+// every thread run interpreted; from these, one is made for one thread and one instruction.
+func exitSpots(r *mirror.Reader, within []spot) (exits []spot, err error) {
+	for _, in := range slices.CompactFunc(within, func(a, b spot) bool { return a.method == b.method }) {
+		returns, err := r.Returns(in.method)
+		if err != nil {
+			return nil, err
+		}
+		for _, in.index = range returns {
+			exits = append(exits, in)
+		}
+	}
+	return exits, nil
 }
 
 // lineSpots finds every location of a line: a loop's header, the copies of a finally block, and lambdas have several.
@@ -126,7 +182,7 @@ func (s *Site) methodSpots(r *mirror.Reader, class *mirror.Class) (spots []spot,
 	for i, method := range declared {
 		names[i] = method.Name
 	}
-	return nil, noSuchMethod(class.Name, s.place.Method, names), err
+	return nil, noSuch("method", class.Name, s.place.Method, names), err
 }
 
 // realMethods is MethodsNamed without bridges. A public class also gets a bridge for each public method of a
@@ -154,9 +210,9 @@ func (s *Site) methodName(className string) string {
 	return s.place.Method
 }
 
-func noSuchMethod(className, method string, known []string) string {
-	problem := fmt.Sprintf("%s has no method %s", className, method)
-	if near := suggest.Nearest(method, known); near != "" {
+func noSuch(kind, className, member string, known []string) string {
+	problem := fmt.Sprintf("%s has no %s %s", className, kind, member)
+	if near := suggest.Nearest(member, known); near != "" {
 		problem += "; the nearest is " + near
 	}
 	return problem

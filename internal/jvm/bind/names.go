@@ -61,7 +61,7 @@ func (s classSelector) fitOne(className string) fit {
 	if name == s.name {
 		return fitsExactly
 	}
-	inJDK := isJDK(className) && !s.exception
+	inJDK := IsJDK(className) && !s.exception
 	switch simple := strings.HasSuffix(name, s.name) && name[len(name)-len(s.name)-1] == '.'; {
 	case simple && !inJDK:
 		return fitsSimple
@@ -93,10 +93,12 @@ func (s classSelector) watches() []jdwp.Modifier {
 	return watches
 }
 
-func isJDK(className string) bool {
-	return slices.ContainsFunc([]string{"java.", "javax.", "jdk.", "sun.", "com.sun."}, func(prefix string) bool {
-		return strings.HasPrefix(className, prefix)
-	})
+// JDKPackages returns how the names of the JDK's classes begin.
+func JDKPackages() []string { return []string{"java.", "javax.", "jdk.", "sun.", "com.sun."} }
+
+// IsJDK reports a class of the JDK's own packages.
+func IsJDK(className string) bool {
+	return slices.ContainsFunc(JDKPackages(), func(prefix string) bool { return strings.HasPrefix(className, prefix) })
 }
 
 // containsWords is false for a word cut short, since that is more likely a slip than a choice.

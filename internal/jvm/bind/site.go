@@ -66,6 +66,10 @@ type Trigger struct {
 	Owner any
 	// Receiver is set for an inherited method. The site is then reached only where "this" is of that type.
 	Receiver *mirror.Type
+	// AtExit says that the event is at a return instruction, and that the site is the method's exit after it.
+	AtExit bool
+	// Field is set where the event is the use of one. Receiver then applies to the field's object.
+	Field *mirror.Field
 }
 
 // Bind installs a place. onChange is told of later changes, with the site locked, so it must not call back.
@@ -264,6 +268,21 @@ func (s *Site) Prepared(ctx context.Context, r *mirror.Reader, class *mirror.Cla
 		s.onChange(binding)
 	}
 	return err
+}
+
+// Unbind removes the site from classes that are about to be redefined, and returns those that it was in, for Prepared.
+// The JVM drops their breakpoints without a word, and a request that is left over would keep a new one from firing.
+func (s *Site) Unbind(classes []*mirror.Class) (was []*mirror.Class) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, class := range classes {
+		if in := s.classes[class]; in != nil {
+			s.binder.Requests.Clear(in.requests...)
+			delete(s.classes, class)
+			was = append(was, class)
+		}
+	}
+	return was
 }
 
 // bindClass returns nil for a class that does not belong to the site. Another goroutine may be binding the

@@ -17,6 +17,7 @@ type Class struct {
 	SourceDebugExtension string // the SMAP of Kotlin and JSP classes
 	Fields               []Field
 	Methods              []Method
+	PoolSize             int // in bytes, from PoolStart
 }
 
 // Field is a field that a class declares.
@@ -49,12 +50,17 @@ func Parse(data []byte) (*Class, error) {
 	}
 	r.bytes(4) // version
 	p := parser{r, readPool(r, int(r.u2()))}
+	poolSize := len(data) - len(r.rest) - PoolStart
 	class := p.class()
+	class.PoolSize = poolSize
 	if r.err != nil {
 		return nil, fmt.Errorf("bad class file: %w", r.err)
 	}
 	return class, nil
 }
+
+// PoolStart is the offset of the first constant in a class file.
+const PoolStart = 10
 
 type parser struct {
 	*reader

@@ -119,6 +119,12 @@ func (h *Handles) Thread(ref target.Ref) (*mirror.Thread, bool) {
 	return found.thread, ok
 }
 
+// Container returns the object whose members a handle lists.
+func (h *Handles) Container(ref target.Ref) (jdwp.Value, bool) {
+	found, ok := h.lookup(ref)
+	return found.value, ok && found.role == roleMembers
+}
+
 // Release ends all handles and lets their objects be collected. It takes effect with the next flush.
 func (h *Handles) Release() {
 	h.mu.Lock()

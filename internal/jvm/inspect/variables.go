@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -41,6 +42,21 @@ func (h *Handles) Variables(r *mirror.Reader, frame *mirror.Frame, reading targe
 		variables = variables[1:]
 	}
 	return target.Scope{Variables: variables, Note: missingNote(frame.Method, table)}, r.Err()
+}
+
+// Bound returns the debugger's own names for a stop, such as $return, as variables.
+func (h *Handles) Bound(r *mirror.Reader, thread *mirror.Thread, bindings map[string]jdwp.Value, reading target.Reading) []target.Variable {
+	var rows []row
+	for _, name := range slices.Sorted(maps.Keys(bindings)) {
+		if value := bindings[name]; strings.HasPrefix(name, "$") && value.Tag != jdwp.TagVoid {
+			rows = append(rows, row{name: name, expression: name, value: value})
+		}
+	}
+	variables := h.variables(r, thread, rows, reading.Limits)
+	for i, variable := range variables {
+		variables[i].DeclaredType = variable.Value.Type
+	}
+	return variables
 }
 
 func missingNote(method *mirror.Method, table mirror.LocalTable) string {

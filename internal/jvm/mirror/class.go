@@ -20,6 +20,7 @@ type Class struct {
 
 	linked     Cell[*Type]
 	loader     Cell[jdwp.ObjectID]
+	loaderName Cell[string]
 	sourceFile Cell[string]
 	methods    Cell[[]*Method]
 	pool       Cell[classfile.Pool]
@@ -43,8 +44,7 @@ func IsProxyName(className string) bool {
 	return strings.Contains(className, "$") && proxyName.MatchString(className)
 }
 
-// Redefined drops what a change of the class's code makes stale.
-func (c *Class) Redefined() {
+func (c *Class) forgetCode() {
 	c.sourceFile.forget()
 	c.methods.forget()
 	c.pool.forget()

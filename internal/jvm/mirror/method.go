@@ -21,6 +21,7 @@ type Method struct {
 	Parameters []string // signatures
 	Result     string   // a signature
 
+	code     Cell[[]byte]
 	lines    Cell[[]Line]
 	locals   Cell[LocalTable]
 	returned Cell[*Field]
@@ -123,7 +124,7 @@ func (r *Reader) MethodAt(location jdwp.Location) (*Method, error) {
 		if fresh {
 			break
 		}
-		class.Redefined()
+		class.forgetCode()
 	}
 	return &Method{Owner: class, Name: "<obsolete>", Result: "V"}, nil
 }
@@ -191,7 +192,7 @@ func (r *Reader) FieldReturned(method *Method) (*Field, error) {
 	}
 	return method.returned.Load(r, func() (*Field, error) {
 		const aload0, getfield, ireturn, areturn = 0x2a, 0xb4, 0xac, 0xb0
-		code, err := Await(r, r.VM.Conn.Bytecodes(method.Owner.ID, method.ID))
+		code, err := r.Code(method)
 		if errors.Is(err, jdwp.ErrNotImplemented) {
 			return nil, nil
 		}

@@ -16,9 +16,11 @@ import (
 type Thread struct {
 	ID jdwp.ThreadID
 
-	vm   *VM
-	top  jdwp.Location // zero unless an event stopped the thread
-	turn chan struct{}
+	vm         *VM
+	top        jdwp.Location // zero unless an event stopped the thread, in code that is still current
+	byEvent    bool
+	generation int64
+	turn       chan struct{}
 
 	frames       map[int]*Cell[jdwp.Frame]
 	frameCount   Cell[int]
@@ -35,7 +37,10 @@ type overdueCall struct {
 
 // StoppedAt returns a thread that an event stopped at a location. Only such a thread can run calls.
 func (vm *VM) StoppedAt(id jdwp.ThreadID, location jdwp.Location) *Thread {
-	return &Thread{ID: id, vm: vm, top: location, turn: make(chan struct{}, 1), frames: map[int]*Cell[jdwp.Frame]{}}
+	return &Thread{
+		ID: id, vm: vm, top: location, byEvent: location != jdwp.Location{}, generation: vm.generation.Load(),
+		turn: make(chan struct{}, 1), frames: map[int]*Cell[jdwp.Frame]{},
+	}
 }
 
 // Paused returns a thread that a command suspended.
@@ -48,6 +53,14 @@ func (t *Thread) frameCell(depth int) *Cell[jdwp.Frame] {
 		t.frames[depth] = cell
 	}
 	return cell
+}
+
+// Refresh forgets the frames if classes have been redefined since they were read. Enter does that too.
+func (t *Thread) Refresh() {
+	if now := t.vm.generation.Load(); now != t.generation {
+		t.generation, t.top = now, jdwp.Location{}
+		clear(t.frames)
+	}
 }
 
 // Overdue returns nil, or, after a call that timed out, a channel that is closed when that call has returned.
@@ -73,6 +86,7 @@ func (t *Thread) Enter(ctx context.Context) (leave func(), err error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	t.Refresh()
 	if t.overdueCall() == nil {
 		return func() { <-t.turn }, nil
 	}
@@ -158,7 +172,7 @@ func (r *Reader) keepOutcome(method *Method, outcome jdwp.InvokeResult) (jdwp.Va
 }
 
 func (r *Reader) readyToCall(thread *Thread, method *Method) error {
-	if thread.top == (jdwp.Location{}) {
+	if !thread.byEvent {
 		return fmt.Errorf("%s() cannot run: the JVM allows calls only on a thread that stopped at a breakpoint or after a step; "+
 			"step once, or read fields instead", method.Name)
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tandem-debug/tandem/jdwp"
 )
@@ -19,7 +20,8 @@ type VM struct {
 	// Description names the JVM and its version.
 	Description string
 
-	objects *objectLedger
+	objects    *objectLedger
+	generation atomic.Int64
 
 	mu      sync.Mutex
 	classes map[jdwp.TypeID]*Class

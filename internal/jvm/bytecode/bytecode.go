@@ -1,0 +1,87 @@
+// Package bytecode walks the instructions of a method.
+package bytecode
+
+import (
+	"encoding/binary"
+	"iter"
+)
+
+const (
+	opIinc            = 0x84
+	opTableSwitch     = 0xaa
+	opLookupSwitch    = 0xab
+	opIreturn         = 0xac
+	opReturn          = 0xb1
+	opInvokeVirtual   = 0xb6
+	opInvokeInterface = 0xb9
+	opMonitorEnter    = 0xc2
+	opWide            = 0xc4
+)
+
+// Instruction is one instruction with its operands.
+type Instruction struct {
+	Index int64
+	Bytes []byte
+}
+
+// Returns reports the instructions that leave a method normally.
+func (i Instruction) Returns() bool { return i.Bytes[0] >= opIreturn && i.Bytes[0] <= opReturn }
+
+// Locks reports the instruction that begins a synchronized block.
+func (i Instruction) Locks() bool { return i.Bytes[0] == opMonitorEnter }
+
+// Callee returns the constant-pool index of the method that the instruction calls. invokedynamic has none.
+func (i Instruction) Callee() (poolIndex int, calls bool) {
+	if i.Bytes[0] < opInvokeVirtual || i.Bytes[0] > opInvokeInterface {
+		return 0, false
+	}
+	return int(binary.BigEndian.Uint16(i.Bytes[1:])), true
+}
+
+// Instructions yields a method's instructions in order. It ends early at one that is cut short.
+func Instructions(code []byte) iter.Seq[Instruction] {
+	return func(yield func(Instruction) bool) {
+		for at := 0; at < len(code); {
+			size := sizeAt(code, at)
+			if size < 1 || size > int64(len(code)-at) || !yield(Instruction{int64(at), code[at : at+int(size)]}) {
+				return
+			}
+			at += int(size)
+		}
+	}
+}
+
+func sizeAt(code []byte, at int) int64 {
+	switch op := code[at]; {
+	case op == opTableSwitch || op == opLookupSwitch:
+		return switchSize(code, at)
+	case op == opWide && at+1 < len(code) && code[at+1] == opIinc:
+		return 6
+	case op == opWide, op == 0xc5: // multianewarray
+		return 4
+	case op == opInvokeInterface, op == 0xba, op == 0xc8, op == 0xc9: // invokedynamic, goto_w, jsr_w
+		return 5
+	case op == 0x10, op == 0x12, op >= 0x15 && op <= 0x19, op >= 0x36 && op <= 0x3a, op == 0xa9, op == 0xbc: // bipush, ldc, loads, stores, ret, newarray
+		return 2
+	case op == 0x11, op == 0x13, op == 0x14, op == opIinc, op >= 0x99 && op <= 0xa8, op == 0xc6, op == 0xc7: // sipush, wide constants, branches
+		return 3
+	case op >= 0xb2 && op <= 0xb8, op == 0xbb, op == 0xbd, op == 0xc0, op == 0xc1: // fields, calls, types
+		return 3
+	}
+	return 1
+}
+
+// A switch's operands start at the next multiple of four, with its default branch.
+func switchSize(code []byte, at int) int64 {
+	operands := (at + 4) &^ 3
+	word := func(n int) int64 {
+		if from := operands + 4*n; from+4 <= len(code) {
+			return int64(int32(binary.BigEndian.Uint32(code[from:])))
+		}
+		return 0
+	}
+	if code[at] == opTableSwitch {
+		return int64(operands-at) + 12 + 4*max(0, word(2)-word(1)+1)
+	}
+	return int64(operands-at) + 8 + 8*max(0, word(1))
+}

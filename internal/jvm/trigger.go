@@ -1,0 +1,109 @@
+package jvm
+
+import (
+	"slices"
+
+	"github.com/tandem-debug/tandem/internal/jvm/bind"
+	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/target"
+	"github.com/tandem-debug/tandem/jdwp"
+)
+
+const (
+	resultName    = "$return"
+	exceptionName = "$exception"
+	// deepestUnwind bounds the frames that are searched for the user's code.
+	deepestUnwind = 1000
+)
+
+// reachedPoints returns the breakpoints that the event really is a pass of, each once, and binds the names
+// that its kind brings. A request can be broader than its breakpoint, so this narrows it.
+func (v *visit) reachedPoints() (points []*point) {
+	v.report.Reason = target.ReasonBreakpoint
+	switch {
+	case v.exit != nil:
+		return v.pointsAtExit()
+	case v.event.Kind == jdwp.EventException:
+		exception := jdwp.ObjectValue(v.event.Exception)
+		v.reader.Received(exception)
+		v.bindings, v.report.Reason = map[string]jdwp.Value{"e": exception, exceptionName: exception}, target.ReasonException
+	}
+	var atExit []*point
+	for _, trigger := range v.triggers {
+		p, _ := trigger.Owner.(*point)
+		switch {
+		case slices.Contains(points, p) || slices.Contains(atExit, p) || !v.receiverFits(trigger) || !v.throwFits(p.Place):
+		case trigger.AtExit:
+			atExit = append(atExit, p)
+		default:
+			points = append(points, p)
+			if trigger.Field != nil && v.bindings == nil {
+				v.bindField(trigger.Field)
+			}
+		}
+	}
+	if len(atExit) > 0 {
+		v.target.awaitExit(v.reader, v.frame, atExit, nil)
+	}
+	return points
+}
+
+// receiverFits errs towards a hit too many, which shows, and not towards a miss, which does not.
+func (v *visit) receiverFits(trigger *bind.Trigger) bool {
+	wanted, object := trigger.Receiver, v.event.Object
+	if wanted == nil {
+		return true
+	}
+	if trigger.Field == nil {
+		object, _ = v.reader.This(v.frame)
+	}
+	if object.Object() == 0 {
+		return true
+	}
+	actual, err := v.reader.TypeOf(object.Object())
+	return err != nil || actual.Supertype(wanted.Name) == wanted
+}
+
+// bindField reads the old value, which is still there: the event comes before the write.
+func (v *visit) bindField(field *mirror.Field) {
+	v.reader.Received(v.event.Object, v.event.Value)
+	v.bindings, v.report.Reason = map[string]jdwp.Value{}, target.ReasonField
+	if old, err := v.reader.Field(v.event.Object.Object(), field); err == nil {
+		v.bindings["$old"] = old
+	}
+	if v.event.Kind == jdwp.EventFieldModification {
+		v.bindings["$new"] = v.event.Value
+	}
+	if !field.Static() {
+		v.bindings["$object"] = v.event.Object
+	}
+}
+
+// throwFits decides "not caught by my code": on its way to its handler the exception leaves a frame of the user's,
+// and that handler is not the user's. A finally block counts as a handler, and its rethrow is judged again.
+func (v *visit) throwFits(place target.Place) bool {
+	catch := v.event.CatchLocation
+	if !place.Unhandled || place.Caught || catch.Class == 0 {
+		return true
+	}
+	r := v.reader
+	if v.target.isOwn(r, catch) {
+		return false
+	}
+	frames, _, err := r.Stack(v.thread, 0, deepestUnwind)
+	if handler := slices.IndexFunc(frames, func(at jdwp.Location) bool { return at.Class == catch.Class && at.Method == catch.Method }); handler >= 0 {
+		frames = frames[:handler]
+	}
+	own, _ := mirror.Map(r, frames, func(at jdwp.Location) (bool, error) { return v.target.isOwn(r, at), nil })
+	return err != nil || slices.Contains(own, true)
+}
+
+// isOwn reports whether a location is in the user's own code, which is the code whose source the workspace has.
+func (t *vmTarget) isOwn(r *mirror.Reader, at jdwp.Location) bool {
+	class, err := r.Class(at.Kind, at.Class)
+	if err != nil || bind.IsJDK(class.Name) {
+		return false
+	}
+	source, _ := bind.Source(r, class)
+	return source != "" && t.observer.OwnSource(source)
+}

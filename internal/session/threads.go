@@ -1,0 +1,126 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// ThreadID names a thread within a session, whichever target it is in. It is small and never zero.
+type ThreadID int
+
+// Thread is a thread of one of the session's targets.
+type Thread struct {
+	ID   ThreadID
+	Name string
+}
+
+type threadRef struct {
+	target *liveTarget
+	id     target.ThreadID
+}
+
+// thread needs session.mu.
+func (t *liveTarget) thread(native target.Thread) Thread {
+	if t.threads[native.ID] == 0 {
+		t.session.lastThread++
+		t.threads[native.ID] = t.session.lastThread
+		t.run.threads[t.session.lastThread] = threadRef{t, native.ID}
+	}
+	return Thread{ID: t.threads[native.ID], Name: native.Name}
+}
+
+// Threads lists the threads of every target. A stopped virtual thread is among them.
+func (m *Member) Threads(ctx context.Context) ([]Thread, error) {
+	var threads []Thread
+	s := m.session
+	err := m.eachTarget(func(t *liveTarget) error {
+		native, err := t.Threads(ctx)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for _, thread := range native {
+			threads = append(threads, t.thread(thread))
+		}
+		return err
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, st := range s.stops {
+		if err == nil && !slices.ContainsFunc(threads, func(t Thread) bool { return t.ID == st.Thread.ID }) {
+			threads = append(threads, st.Thread)
+		}
+	}
+	return threads, err
+}
+
+// ThreadState is what a thread was doing.
+type ThreadState struct {
+	target.ThreadState
+	// Thread and Owner replace those of the target. Owner's ID is zero when the lock has no known owner.
+	Thread, Owner Thread
+	// Stop is the stop that holds it, if any.
+	Stop StopID
+}
+
+// ThreadDump is every thread at one moment.
+type ThreadDump struct {
+	Threads []ThreadState
+	// Deadlocks are cycles: each thread waits, without a timeout, for a lock that the next one owns.
+	Deadlocks [][]ThreadState
+}
+
+// DumpThreads says what each thread does, with up to frames of its stack. The program stands still while it is read.
+func (m *Member) DumpThreads(ctx context.Context, frames int) (ThreadDump, error) {
+	var dump ThreadDump
+	s := m.session
+	err := m.eachTarget(func(t *liveTarget) error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		var stopped []target.ThreadID
+		for _, st := range s.stops {
+			if st.target == t {
+				stopped = append(stopped, t.run.threads[st.Thread.ID].id)
+			}
+		}
+		var states []target.ThreadState
+		var err error
+		s.unlocked(func() { states, err = t.ThreadStates(ctx, stopped, frames) })
+		named := map[target.ThreadID]Thread{}
+		for _, native := range states {
+			named[native.ID] = t.thread(native.Thread)
+		}
+		for _, native := range states {
+			state := ThreadState{ThreadState: native, Thread: named[native.ID], Owner: named[native.Owner]}
+			if covering := s.covering(state.Thread.ID); len(covering) > 0 {
+				state.Stop = covering[0].ID
+			}
+			dump.Threads = append(dump.Threads, state)
+		}
+		return err
+	})
+	dump.Deadlocks = cycles(dump.Threads)
+	return dump, err
+}
+
+// cycles follows each thread's one edge until it meets a thread that it, or an earlier walk, has passed.
+func cycles(threads []ThreadState) (found [][]ThreadState) {
+	unvisited := map[ThreadID]ThreadState{}
+	for _, thread := range threads {
+		if !thread.GivesUp {
+			unvisited[thread.Thread.ID] = thread
+		}
+	}
+	for _, start := range threads {
+		var path []ThreadState
+		next := start.Thread.ID
+		for thread, open := unvisited[next]; open; thread, open = unvisited[next] {
+			delete(unvisited, next)
+			path, next = append(path, thread), thread.Owner.ID
+		}
+		if at := slices.IndexFunc(path, func(thread ThreadState) bool { return thread.Thread.ID == next }); at >= 0 {
+			found = append(found, path[at:])
+		}
+	}
+	return found
+}
