@@ -1,17 +1,13 @@
 # build, demo and test need Go and a JDK. For the other targets, .ci/tool finds or installs what they need.
 
-MODULE   := $(shell go list -m)
 VERSION  ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null))
 BINARY   := bin/tandem$(shell go env GOEXE)
 TSCLIENT := testdata/tsclient
 
 WITH_NODE = node=$$(.ci/tool node) && export PATH="$${node%/*}:$$PATH"
 
-# The packages whose tests use a JDK or have the tag `all`. For the others, test-all would only repeat test.
-WIDER_PACKAGES = $$({ \
-	go list -tags all -test -f '{{.Dir}} {{.Deps}}' ./... | grep '$(MODULE)/internal/jvmtest' | sed 's/ \[.*//'; \
-	grep -rlE '^//go:build (.* )?all( |$$)' --include='*.go' "$(CURDIR)" | sed 's|/[^/]*$$||'; \
-	} | sed 's|^$(CURDIR)|.|' | sort -u)
+# The packages that have tests for each JDK, or with the tag `all`. For the others, test-all would only repeat test.
+WIDER_PACKAGES = $(sort $(dir $(shell grep -rlE 'jvmtest\.Each|^//go:build (.* )?all( |$$)' --include='*_test.go' .)))
 
 .PHONY: build demo test test-all lint bench clean
 .NOTPARALLEL:
