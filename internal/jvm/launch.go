@@ -4,113 +4,142 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
-	"github.com/sirupsen/logrus"
-
-	"github.com/tandem-debug/tandem/internal/jvm/classpath"
+	"github.com/tandem-debug/tandem/internal/jvm/buildtool"
+	"github.com/tandem-debug/tandem/internal/jvm/javacmd"
 	"github.com/tandem-debug/tandem/internal/jvm/jdk"
 	"github.com/tandem-debug/tandem/internal/launch"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
-// jvmLaunch listens, and has the JVM connect to it. So there is no port to race for and no output to parse,
-// and the JVM has no open debug port afterwards.
+const (
+	// exitTimeout bounds the wait for JVMs that are told to exit.
+	exitTimeout = 2 * time.Second
+	// killedCode is what a killed process exits with.
+	killedCode = 128 + 9
+)
+
+// jvmLaunch listens, and has the JVMs connect to it. So there is no port to race for and no output to parse,
+// and no JVM has an open debug port afterwards.
 type jvmLaunch struct {
-	listener  *net.TCPListener
-	command   launch.Command
-	mainClass string
-	// runsEarly is true when code of the user's runs before the launcher has found the main class.
-	runsEarly bool
-	log       logrus.FieldLogger
+	*listener
+	command launch.Command
+	shape   target.Shape
+	scratch *launch.Scratch
+
+	mu      sync.Mutex
+	adopted []*vmTarget
 }
 
 // Prepare is part of target.Backend.
-func (b *Backend) Prepare(_ context.Context, spec launch.Spec, host launch.Host) (target.Launch, error) {
-	program, mainClass, err := programArguments(spec)
+func (b *Backend) Prepare(ctx context.Context, spec launch.Spec, host launch.Host) (target.Launch, error) {
+	in, err := b.listen(launch.Listen{})
 	if err != nil {
 		return nil, err
 	}
-	java, err := jdk.FindJava(host, spec)
-	if err != nil {
-		return nil, err
+	l := &jvmLaunch{listener: in, scratch: launch.NewScratch(host)}
+	if len(spec.Command) > 0 {
+		err = l.prepareCommand(spec, host)
+	} else {
+		var mainClass string
+		if l.command, mainClass, err = javacmd.Build(ctx, spec, l.Option(), host, l.scratch); err == nil {
+			l.expectOne(mainClass, host)
+		}
 	}
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
-		return nil, fmt.Errorf("cannot listen on loopback for the JVM: %w", err)
+		return nil, errors.Join(err, l.Close())
 	}
-	agent := "-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=" + listener.Addr().String()
-	return &jvmLaunch{
-		listener: listener, mainClass: mainClass, log: b.log,
-		command: launch.Command{Argv: slices.Concat([]string{java, agent}, spec.VMArgs, program, spec.Args), Dir: spec.Dir, Env: spec.Env},
-		runsEarly: slices.ContainsFunc(spec.VMArgs, func(arg string) bool {
-			return strings.HasPrefix(arg, "-javaagent:") || strings.HasPrefix(arg, "-Djava.system.class.loader=")
-		}),
-	}, nil
+	l.command.Scratch = l.scratch.Dir()
+	return l, nil
 }
 
-func programArguments(spec launch.Spec) (arguments []string, mainClass string, err error) {
-	if slices.ContainsFunc(spec.VMArgs, func(arg string) bool {
-		return strings.HasPrefix(arg, "-agentlib:jdwp") || strings.HasPrefix(arg, "-Xrunjdwp")
-	}) {
-		return nil, "", errors.New("the JVM's arguments already have a debug agent, and a JVM takes only one; leave that argument out")
+func (l *jvmLaunch) prepareCommand(spec launch.Spec, host launch.Host) (err error) {
+	if spec.MainClass+spec.Jar+spec.Program != "" || len(spec.VMArgs)+len(spec.ClassPaths)+len(spec.ModulePaths) > 0 {
+		return errors.New("a command says itself what to run and how; leave out the main class, jar, program, paths and JVM arguments")
 	}
-	join := func(paths []string) string { return strings.Join(paths, string(os.PathListSeparator)) }
-	if len(spec.ModulePaths) > 0 {
-		arguments = []string{"--module-path", join(spec.ModulePaths)}
+	command := launch.Command{Argv: slices.Concat(spec.Command, spec.Args), Dir: spec.Dir}
+	if command.Env, err = withChosenJDK(spec, host); err != nil {
+		return err
 	}
-	classPaths := spec.ClassPaths
-	switch {
-	case spec.MainClass == "" && spec.Jar == "":
-		return nil, "", errors.New("nothing to run: give a jar, a mainClass with its class path, or a JVM to attach to")
-	case spec.MainClass == "":
-		jar := spec.Jar
-		if !filepath.IsAbs(jar) {
-			jar = filepath.Join(spec.Dir, jar)
+	if buildtool.ProgramName(command.Argv[0]) == "java" {
+		if buildtool.HasAgent(command.Argv...) {
+			return buildtool.ErrSecondAgent
 		}
-		mainClass, _ = classpath.MainClass(jar) // the JVM says best what is wrong with a jar
-		return append(arguments, "-jar", spec.Jar), mainClass, nil
-	case strings.HasPrefix(spec.MainClass, "-") || strings.HasPrefix(spec.MainClass, "@"):
-		return nil, "", fmt.Errorf("mainClass %q is not a class's name; options go in the JVM's arguments", spec.MainClass)
-	case spec.Jar != "":
-		classPaths = append([]string{spec.Jar}, classPaths...)
+		l.command = command
+		l.command.Argv = slices.Insert(command.Argv, 1, l.Option())
+		l.expectOne("", host)
+		return nil
 	}
-	if len(classPaths) > 0 {
-		arguments = append(arguments, "-cp", join(classPaths))
+	plan, err := buildtool.Instrument(command, l.Option(), host, l.scratch)
+	if err != nil {
+		return err
 	}
-	_, class, inModule := strings.Cut(spec.MainClass, "/")
-	switch {
-	case inModule && len(spec.ModulePaths) > 0:
-		return append(arguments, "-m", spec.MainClass), class, nil
-	case len(spec.ModulePaths) > 0:
-		arguments = append(arguments, "--add-modules", "ALL-MODULE-PATH")
+	if l.command, l.shape = plan.Command, target.Build; plan.Script {
+		l.shape = target.Script
 	}
-	return append(arguments, spec.MainClass), spec.MainClass, nil
+	l.serve(func(ctx context.Context, t *vmTarget) error {
+		err := t.finishForked(ctx, plan.Wants)
+		if err == nil {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.adopted = append(slices.DeleteFunc(l.adopted, func(old *vmTarget) bool { return old.life.Err() != nil }), t)
+		}
+		return err
+	})
+	return nil
+}
+
+// withChosenJDK returns an environment in which build tools and scripts find the JDK that spec names, if it names one.
+func withChosenJDK(spec launch.Spec, host launch.Host) (map[string]string, error) {
+	if spec.JDK == "" && spec.JavaExec == "" {
+		return spec.Env, nil
+	}
+	java, err := jdk.FindJava(host, spec)
+	env := map[string]string{"JAVA_HOME": jdk.Home(java), "PATH": host.Getenv("PATH")}
+	maps.Copy(env, spec.Env)
+	env["PATH"] = filepath.Dir(java) + string(os.PathListSeparator) + env["PATH"]
+	return env, err
+}
+
+// expectOne stops listening once the command's own JVM is there, so that nothing else can connect.
+func (l *jvmLaunch) expectOne(mainClass string, host launch.Host) {
+	options := slices.Concat(l.command.Argv, []string{l.command.Env[buildtool.ToolOptions], host.Getenv(buildtool.ToolOptions)})
+	// With these, code of the user's runs before the launcher has found the main class.
+	runsEarly := slices.ContainsFunc(options, func(option string) bool {
+		return strings.Contains(option, "-javaagent:") || strings.Contains(option, "-Djava.system.class.loader=")
+	})
+	l.shape = target.Direct
+	l.serve(func(ctx context.Context, t *vmTarget) error {
+		_ = l.socket.Close()
+		if err := t.finishLaunch(ctx, mainClass, !runsEarly); err != nil {
+			return launchFailure{fmt.Errorf("the JVM could not be readied: %w", err)}
+		}
+		return nil
+	})
 }
 
 func (l *jvmLaunch) Command() launch.Command { return l.command }
 
-func (l *jvmLaunch) Close() error { return l.listener.Close() }
+func (l *jvmLaunch) Shape() target.Shape { return l.shape }
 
-// Accept gives one target. The listener is then closed, so that nothing else can connect.
-func (l *jvmLaunch) Accept(ctx context.Context) (target.Target, error) {
-	defer l.Close()
-	defer context.AfterFunc(ctx, func() { _ = l.Close() })()
-	socket, err := l.listener.Accept()
-	if err != nil {
-		return nil, errors.Join(ctx.Err(), err)
+// Close also ends the JVMs that no signal has reached: those that a Gradle daemon of the user's started.
+func (l *jvmLaunch) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), exitTimeout)
+	defer cancel()
+	l.mu.Lock()
+	left := l.adopted
+	l.adopted = nil
+	l.mu.Unlock()
+	for _, t := range left {
+		_, _ = t.vm.Conn.Exit(killedCode).Wait(ctx)
+		_ = t.vm.Conn.Close()
 	}
-	t, err := connect(ctx, socket, l.log)
-	if err != nil {
-		return nil, err
-	}
-	// On a failure the connection stays, and holds the program until the caller has ended its process.
-	if err := t.finishLaunch(ctx, l.mainClass, !l.runsEarly); err != nil {
-		return nil, err
-	}
-	return t, nil
+	return errors.Join(l.listener.Close(), l.scratch.Remove())
 }

@@ -49,13 +49,15 @@ func (t *vmTarget) finishLaunch(ctx context.Context, mainClass string, runLaunch
 	}
 	r := t.vm.NewReader(ctx)
 	defer r.Close()
+	if t.info.Name = mainClass; mainClass == "" {
+		t.identify(r)
+	} else {
+		t.info.Entry = &target.Place{Class: mainClass, Method: "main"}
+	}
 	if runLauncher {
 		if err := t.runLauncher(ctx, r); err != nil {
 			return err
 		}
-	}
-	if mainClass != "" {
-		t.info.Entry = &target.Place{Class: mainClass, Method: "main"}
 	}
 	return t.takeStock(r)
 }

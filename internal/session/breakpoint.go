@@ -246,7 +246,7 @@ func (b *breakpoint) willStop() bool {
 }
 
 func (b *breakpoint) binding() target.Binding {
-	best := target.Binding{Reason: "no program is running"}
+	best := target.Binding{Reason: b.owner.session.run.whyNoTarget()}
 	var locations []target.Location
 	first := true
 	for _, t := range b.owner.session.run.targets {
@@ -254,7 +254,8 @@ func (b *breakpoint) binding() target.Binding {
 			if first || binding.State > best.State {
 				best, first = binding, false
 			}
-			locations = append(locations, binding.Locations...)
+			inOthers := func(at target.Location) bool { return slices.Contains(locations, at) }
+			locations = append(locations, slices.DeleteFunc(slices.Clone(binding.Locations), inOthers)...)
 		}
 	}
 	best.Locations = locations

@@ -21,7 +21,7 @@ type EventKind int
 // The kinds of event.
 const (
 	Stopped           EventKind = iota // Stop; By if someone stepped or paused
-	Resumed                            // Stop, By; Step if it was a step
+	Resumed                            // Stop; By unless its target ended; Step if it was a step
 	BreakpointAdded                    // Breakpoint, By
 	BreakpointChanged                  // Breakpoint: its binding
 	BreakpointRemoved                  // Breakpoint, By
@@ -33,6 +33,7 @@ const (
 	ClientLeft                         // By
 	AccessChanged                      // Access, By
 	ProgramEnded                       // Run; ExitCode if it is known
+	Restarted                          // Run, the new one; By
 )
 
 // Event is an entry of the session's log. Nothing in it is masked, so it is for editors only.

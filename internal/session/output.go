@@ -2,10 +2,13 @@ package session
 
 import (
 	"context"
+	"io"
 	"sort"
-	"strings"
 	"time"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 )
 
 // The newest output is kept, up to these limits.
@@ -108,41 +111,22 @@ func (l *outputLog) read(from int64, maxBytes int) OutputPage {
 	return page
 }
 
-// outputWriter holds back the first bytes of a character that a read has cut in two.
+// newOutput returns a writer of one stream. It holds back the first bytes of a character that a read has cut in two.
+func (s *Session) newOutput(stream Stream, from encoding.Encoding) io.WriteCloser {
+	return transform.NewWriter(outputWriter{s, stream}, from.NewDecoder())
+}
+
 type outputWriter struct {
 	session *Session
 	stream  Stream
-	partial []byte
 }
 
-func (w *outputWriter) Write(p []byte) (int, error) {
-	data := append(w.partial, p...) //nolint:gocritic // partial is replaced below
-	whole := len(data)
-	for at := len(data) - 1; at >= max(0, len(data)-utf8.UTFMax); at-- {
-		if utf8.RuneStart(data[at]) {
-			if !utf8.FullRune(data[at:]) {
-				whole = at
-			}
-			break
-		}
+func (w outputWriter) Write(text []byte) (int, error) {
+	if len(text) > 0 {
+		w.session.mu.Lock()
+		defer w.session.mu.Unlock()
+		w.session.output.add(w.stream, string(text))
+		w.session.wake()
 	}
-	w.publish(data[:whole])
-	w.partial = append([]byte(nil), data[whole:]...)
-	return len(p), nil
-}
-
-func (w *outputWriter) flush() {
-	w.publish(w.partial)
-	w.partial = nil
-}
-
-func (w *outputWriter) publish(data []byte) {
-	if len(data) == 0 {
-		return
-	}
-	text := strings.ToValidUTF8(string(data), string(utf8.RuneError))
-	w.session.mu.Lock()
-	defer w.session.mu.Unlock()
-	w.session.output.add(w.stream, text)
-	w.session.wake()
+	return len(text), nil
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,30 +11,41 @@ import (
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
-// shutdownGrace is how long a program that is ended gets for its shutdown hooks.
-const shutdownGrace = 3 * time.Second
+const (
+	// shutdownGrace is how long a program that is ended gets for its shutdown hooks.
+	shutdownGrace = 3 * time.Second
+	// keptTargets bounds the targets of a run that are gone, and still tell where a breakpoint was bound.
+	keptTargets = 16
+)
 
-// run is one launch of, or attachment to, a program. It is guarded by its session's lock.
+// run is one launch of, attachment to, or wait for a program. It is guarded by its session's lock.
 type run struct {
 	number      int
 	creator     *Member
+	spec        launch.Spec
 	launched    bool
+	stopOnEntry bool
 	program     string // what to call it
 	address     string // what a second attach joins by
 	sources     *source.Finder
 	firstOutput int64
 
-	process launch.Process
-	pid     int
-	targets []*liveTarget
-	threads map[ThreadID]threadRef
+	process  launch.Process
+	shape    target.Shape
+	pid      int
+	listener target.Listener // of a run that only listens
+	targets  []*liveTarget
+	threads  map[ThreadID]threadRef
 
-	connected bool // its first target came, or failure says why not
-	failure   error
-	started   bool
-	ending    bool
-	over      bool
-	exitCode  *int
+	connected     bool // its start has returned; failure says if that failed
+	failure       error
+	acceptFailure error // why no more targets come
+	started       bool
+	ending        bool
+	deadline      time.Time // when what is left of an ending run is killed
+	treeGone      bool
+	over          bool
+	exitCode      *int
 }
 
 func noRun() *run { return &run{ending: true, over: true} }
@@ -85,16 +97,21 @@ func (s *Session) adopt(r *run, added target.Target) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r.ending {
-		if !r.launched {
+		if !r.launched || r.started { // such as the program with which a script stops its server
 			s.unlocked(t.detach)
 		}
 		return
 	}
-	if len(r.targets) == 0 && !t.Info().Waiting {
-		r.started = true
+	if info := t.Info(); len(r.targets) == 0 {
+		r.started = r.started || !info.Waiting
+		if m := r.creator; r.stopOnEntry && info.Entry != nil && !m.left {
+			s.add(&breakpoint{owner: m, entry: true, spec: BreakpointSpec{Place: *info.Entry, Stop: StopOnce, MaxHits: 1, SuspendAll: m.suspendAll}})
+		}
 	}
+	s.forgetOldTargets(r)
 	r.targets = append(r.targets, t)
 	s.unlocked(s.reconcileAll().run)
+	s.wake()
 	if t.armed = true; r.started {
 		s.unlocked(t.start)
 	}
@@ -115,9 +132,13 @@ func (t *liveTarget) Gone() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t.gone = true
-	s.forgetStops(func(on *liveTarget) bool { return on == t })
-	if !t.run.launched { // a launched program is over when its process is
-		s.finishRun(t.run, nil)
+	itself := func(on *liveTarget) bool { return on == t }
+	if t.run.listener != nil || t.run.shape != target.Direct {
+		s.withdrawStops(itself)
+	}
+	s.forgetStops(itself)
+	if t.run.spec.Attach != nil { // a launched program is over when its process is
+		s.finishRun(t.run)
 	}
 }
 
@@ -146,43 +167,95 @@ func (s *Session) startFor(m *Member) (after deferred) {
 	return after
 }
 
-// endRun ends a launched program or leaves an attached one. The deferred work waits until that has happened.
+func (r *run) hasTargets() bool {
+	return slices.ContainsFunc(r.targets, func(t *liveTarget) bool { return !t.gone })
+}
+
+// whyNoTarget is the reason of a breakpoint that no target has had.
+func (r *run) whyNoTarget() string {
+	switch commanded := r.shape != target.Direct && len(r.targets) == 0; {
+	case !r.ending && r.listener != nil:
+		return "waiting for a program to connect to " + r.listener.Address()
+	case !r.ending && commanded:
+		return "waiting for the command to start a program to debug"
+	case commanded:
+		return "the command ended without starting a program to debug; see its output"
+	}
+	return "no program is running"
+}
+
+// forgetOldTargets keeps a run that forks for every test from growing without end.
+func (s *Session) forgetOldTargets(r *run) {
+	gone := slices.DeleteFunc(slices.Clone(r.targets), func(t *liveTarget) bool { return !t.gone })
+	for _, old := range gone[:max(0, len(gone)-keptTargets)] {
+		r.targets = slices.DeleteFunc(r.targets, func(t *liveTarget) bool { return t == old })
+		maps.DeleteFunc(r.threads, func(_ ThreadID, ref threadRef) bool { return ref.target == old })
+		for _, b := range s.breakpoints {
+			delete(b.bindings, old)
+			delete(b.armedIn, old)
+		}
+	}
+}
+
+// withdrawStops tells editors that stops are over, where no end of the program will.
+func (s *Session) withdrawStops(going func(*liveTarget) bool) {
+	for _, st := range s.stops {
+		if going(st.target) {
+			view := st.view(nil)
+			s.publish(Event{Kind: Resumed, Stop: &view})
+		}
+	}
+}
+
+// endRun ends a launched program or leaves the others. The deferred work waits until that has happened.
 func (s *Session) endRun() (after deferred) {
 	r := s.run
 	if r.over {
 		return nil
 	}
-	// Shutdown hooks cannot run while every thread is stopped, and a program that never started has none.
-	grace := shutdownGrace
-	if !r.started || slices.ContainsFunc(s.stops, func(st *stop) bool { return st.AllThreads }) {
-		grace = 0
+	if listener := r.listener; listener != nil {
+		after = append(after, func() { _ = listener.Close() })
 	}
 	if !r.launched {
 		for _, t := range s.liveTargets() {
 			after = append(after, t.detach)
 		}
 	}
-	r.ending = true
-	s.forgetStops(func(*liveTarget) bool { return true })
-	process := r.process
+	s.beginEnding(r)
 	return append(after, func() {
-		if process != nil {
-			process.End(grace)
-		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if process != nil {
-			_ = s.await(context.Background(), grace+targetTimeout, func() bool { return r.over })
+		if r.process != nil {
+			_ = s.await(context.Background(), shutdownGrace+targetTimeout, func() bool { return r.over })
 		}
-		s.finishRun(r, nil)
+		s.finishRun(r)
 	})
 }
 
-func (s *Session) finishRun(r *run, exitCode *int) {
+// beginEnding asks a run's processes to exit. Its stopped threads stay where they are.
+func (s *Session) beginEnding(r *run) {
+	if r.ending {
+		return
+	}
+	// Shutdown hooks cannot run while every thread is stopped, and a program that never started has none.
+	grace := shutdownGrace
+	if !r.started && r.hasTargets() || slices.ContainsFunc(s.stops, func(st *stop) bool { return st.AllThreads }) {
+		grace = 0
+	}
+	r.ending, r.deadline = true, time.Now().Add(grace)
+	s.forgetStops(func(t *liveTarget) bool { return t.run == r })
+	if r.process != nil {
+		r.process.End(grace)
+	}
+}
+
+func (s *Session) finishRun(r *run) {
 	if r.over {
 		return
 	}
-	r.ending, r.over, r.exitCode = true, true, exitCode
+	r.ending, r.over = true, true
 	s.forgetStops(func(t *liveTarget) bool { return t.run == r })
-	s.publish(Event{Kind: ProgramEnded, Run: r.number, ExitCode: exitCode})
+	if r == s.run { // otherwise it was restarted
+		s.publish(Event{Kind: ProgramEnded, Run: r.number, ExitCode: r.exitCode})
+	}
 }

@@ -4,22 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/tandem-debug/tandem/internal/launch"
 	"github.com/tandem-debug/tandem/internal/source"
 	"github.com/tandem-debug/tandem/internal/target"
-)
-
-const (
-	// launchTimeout bounds the time from starting a process to its first target.
-	launchTimeout = 2 * time.Minute
-	// lastWordsBytes is how much of a failed launch's output its error quotes.
-	lastWordsBytes = 2000
 )
 
 // StartOptions are the choices that go with a launch or an attach.
@@ -33,12 +24,13 @@ type StartOptions struct {
 	SuspendAll bool
 }
 
-// Start launches or attaches, and returns when the first target is there. A launched program then waits for
-// Member.Go. Attaching to an address that the hub already holds joins that session. An editor reuses a session of
-// its workspace whose program is over while an agent is still in it.
+// Start launches, attaches or listens. It returns when the program is there, or, where targets come later, once
+// the command runs or the address is open. Targets then wait for Member.Go. Attaching to an address that the hub
+// already holds joins that session. An editor reuses a session of its workspace whose program is over while an
+// agent is still in it.
 func (c *Client) Start(ctx context.Context, spec launch.Spec, options StartOptions) (*Member, error) {
-	if spec.Attach == nil && c.identity.ReadOnly {
-		return nil, errors.New("launching is refused: this server runs with --read-only; attach to a running program or join a session")
+	if err := c.mayStart(spec); err != nil {
+		return nil, err
 	}
 	if err := c.leaveImplicitJoin(); err != nil {
 		return nil, err
@@ -58,7 +50,7 @@ func (c *Client) Start(ctx context.Context, spec launch.Spec, options StartOptio
 	}
 	if r.creator == m {
 		if err == nil {
-			err = m.connect(ctx, r, spec, options)
+			err = m.session.connect(ctx, r, options.StopOnEntry)
 		}
 		m.session.settle(r, err)
 	}
@@ -70,6 +62,13 @@ func (c *Client) Start(ctx context.Context, spec launch.Spec, options StartOptio
 		return nil, err
 	}
 	return m, nil
+}
+
+func (c *Client) mayStart(spec launch.Spec) error {
+	if launches(spec) && c.identity.ReadOnly {
+		return errors.New("launching is refused: this server runs with --read-only; attach to a running program or join a session")
+	}
+	return nil
 }
 
 // addressOf asks the hub before the machine, since a debug agent stops listening while it has a debugger.
@@ -132,7 +131,9 @@ func (c *Client) takePlace(spec launch.Spec, address, workspace string) (*Member
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !joining {
+		s.finishRun(s.run) // the one before may still be dying
 		s.beginRun(m, spec, address)
+		m.feed = s.newFeed()
 	}
 	return m, s.run, nil
 }
@@ -143,10 +144,10 @@ func (s *Session) beginRun(creator *Member, spec launch.Spec, address string) {
 	for _, root := range spec.SourcePaths {
 		roots = append(roots, resolve(spec.Dir, root))
 	}
-	s.finishRun(s.run, nil) // the one before may still be dying
+	spec.Workspace = s.workspace
 	s.run = &run{
-		number: s.run.number + 1, creator: creator, launched: spec.Attach == nil, address: address,
-		program: cmp.Or(address, spec.MainClass, filepath.Base(spec.Jar)), firstOutput: s.output.end,
+		number: s.run.number + 1, creator: creator, spec: spec, launched: launches(spec), address: address,
+		program: cmp.Or(address, programOf(spec)), firstOutput: s.output.end,
 		sources: source.NewFinder(append(roots, s.workspace, spec.Dir)...), threads: map[ThreadID]threadRef{},
 	}
 	if spec.Attach != nil {
@@ -157,102 +158,56 @@ func (s *Session) beginRun(creator *Member, spec launch.Spec, address string) {
 		b.progress = progress{}
 		b.owner.notify("%s started run %d of this session; %s is armed again", creator.Who(), s.run.number, b.id)
 	}
-	creator.feed = s.newFeed()
 }
 
-func (m *Member) connect(ctx context.Context, r *run, spec launch.Spec, options StartOptions) error {
-	s := m.session
-	var first target.Target
-	var err error
-	if spec.Attach != nil {
-		first, err = s.registry.backend.Attach(ctx, r.address, *spec.Attach)
-	} else {
-		first, err = s.launch(ctx, r, spec, m.client.identity.Host)
+func launches(spec launch.Spec) bool { return spec.Attach == nil && spec.Listen == nil }
+
+// programOf leaves out a command's options, which may hold secrets.
+func programOf(spec launch.Spec) string {
+	if len(spec.Command) == 0 {
+		return cmp.Or(spec.MainClass, filepath.Base(cmp.Or(spec.Jar, spec.Program)))
 	}
+	name := filepath.Base(spec.Command[0])
+	if len(spec.Command) > 1 && !strings.HasPrefix(spec.Command[1], "-") {
+		name += " " + spec.Command[1]
+	}
+	return name
+}
+
+func (s *Session) connect(ctx context.Context, r *run, stopOnEntry bool) error {
+	s.mu.Lock()
+	r.stopOnEntry = stopOnEntry
+	address := r.address
+	s.mu.Unlock()
+	switch {
+	case r.launched:
+		return s.launch(ctx, r)
+	case r.spec.Listen != nil:
+		return s.listen(r)
+	}
+	attached, err := s.registry.backend.Attach(ctx, address, *r.spec.Attach)
+	if err == nil {
+		s.adopt(r, attached)
+	}
+	return err
+}
+
+// listen starts a goroutine that adopts targets until the run ends.
+func (s *Session) listen(r *run) error {
+	listener, err := s.registry.backend.Listen(*r.spec.Listen)
 	if err != nil {
 		return err
 	}
-	if entry := first.Info().Entry; options.StopOnEntry && entry != nil {
-		s.mu.Lock()
-		s.add(&breakpoint{owner: m, entry: true, spec: BreakpointSpec{Place: *entry, Stop: StopOnce, MaxHits: 1, SuspendAll: m.suspendAll}})
-		s.mu.Unlock()
-	}
-	s.adopt(r, first)
-	return nil
-}
-
-// launch starts two goroutines, which end with the process: one waits for that, one adopts later targets.
-func (s *Session) launch(ctx context.Context, r *run, spec launch.Spec, host launch.Host) (target.Target, error) {
-	prepared, err := s.registry.backend.Prepare(ctx, spec, host)
-	if err != nil {
-		return nil, err
-	}
-	stdout, stderr := &outputWriter{session: s, stream: Stdout}, &outputWriter{session: s, stream: Stderr}
-	process, err := host.Start(ctx, prepared.Command(), stdout, stderr)
-	if err != nil {
-		return nil, errors.Join(err, prepared.Close())
-	}
-	s.mu.Lock()
-	r.process, r.pid, r.address = process, process.PID(), fmt.Sprint("process ", process.PID())
-	abandoned := r.ending
-	s.mu.Unlock()
-	if abandoned {
-		process.End(0)
-	}
-	alive, exited := context.WithCancel(context.Background())
-	s.spawn(func() {
-		defer exited()
-		<-process.Done()
-		_ = prepared.Close()
-		stdout.flush()
-		stderr.flush()
-		code := process.ExitCode()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.finishRun(r, &code)
-	})
-
-	starting, cancel := context.WithTimeout(ctx, launchTimeout)
-	defer cancel()
-	first, err := prepared.Accept(starting)
-	if err != nil {
-		return nil, s.launchFailure(starting, alive, r, err)
-	}
-	s.spawn(func() {
-		for {
-			next, err := prepared.Accept(alive)
-			if err != nil {
-				return
-			}
-			s.adopt(r, next)
-		}
-	})
-	return first, nil
-}
-
-// launchFailure prefers the program's own words to ours.
-func (s *Session) launchFailure(starting, alive context.Context, r *run, cause error) error {
-	const exitDelay = 5 * time.Second // a process closes its connection a little before it exits
-	select {
-	case <-alive.Done():
-	case <-starting.Done():
-	case <-time.After(exitDelay):
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var printed strings.Builder
-	for _, chunk := range s.output.read(r.firstOutput, lastWordsBytes).Chunks {
-		printed.WriteString(chunk.Text)
+	if r.ending {
+		s.unlocked(func() { _ = listener.Close() })
+		return target.ErrGone
 	}
-	if r.exitCode != nil {
-		cause = fmt.Errorf("the program exited with code %d before it could be debugged", *r.exitCode)
-	} else if errors.Is(cause, context.DeadlineExceeded) {
-		cause = fmt.Errorf("the program did not connect to the debugger within %s", launchTimeout)
-	}
-	if text := strings.TrimSpace(printed.String()); text != "" {
-		return fmt.Errorf("%w: %s", cause, text)
-	}
-	return cause
+	r.listener, r.program = listener, "listening on "+listener.Address()
+	r.address = r.program
+	s.spawn(func() { s.adoptAll(context.Background(), r, listener) })
+	return nil
 }
 
 // settle ends the connecting of a run, for its creator and for whoever joined meanwhile.

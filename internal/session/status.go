@@ -41,6 +41,8 @@ type Status struct {
 	Created, Implicit bool
 	PID               int // zero when it is not known
 	ExitCode          *int
+	// Listening is the address of a run that listens, and Option what a program needs to connect to it.
+	Listening, Option string
 	// Access is what agents may do; for an agent, what it may do itself.
 	Access      Access
 	Targets     []target.Info
@@ -63,6 +65,9 @@ func (m *Member) Status(ctx context.Context) Status {
 	status := Status{
 		Summary: s.summary(), Run: r.number, Launched: r.launched, Created: r.creator == m, Implicit: m.implicit,
 		PID: r.pid, ExitCode: r.exitCode, Access: s.access,
+	}
+	if r.listener != nil && s.live() {
+		status.Listening, status.Option = r.listener.Address(), r.listener.Option()
 	}
 	if m.role() == Agent {
 		status.Access = m.access()

@@ -20,19 +20,44 @@ type Backend interface {
 	Discover(ctx context.Context) ([]Process, error)
 	// Prepare readies a launch. The caller runs its command.
 	Prepare(ctx context.Context, spec launch.Spec, host launch.Host) (Launch, error)
+	// Listen waits for programs that others start.
+	Listen(at launch.Listen) (Listener, error)
 	// Address spells the same program the same way, so that a second attach can join the first.
 	Address(ctx context.Context, attach launch.Attach) (string, error)
 	// Attach connects to the program at an address that Address gave.
 	Attach(ctx context.Context, address string, attach launch.Attach) (Target, error)
 }
 
-// Launch is a command whose processes connect back as targets.
-type Launch interface {
-	Command() launch.Command
-	// Accept waits for the next target. It comes held before its own code has run.
+// Listener is an address that programs connect to.
+type Listener interface {
+	Address() string
+	// Option is what a program must be started with to connect.
+	Option() string
+	// Accept waits for the next target. With Option, it comes held before its own code has run.
 	Accept(ctx context.Context) (Target, error)
+	// Close lets go of the programs that Accept has not given out.
 	Close() error
 }
+
+// Launch is a command whose processes connect back as targets. Closing it also kills the targets that are left,
+// and removes its temporary files.
+type Launch interface {
+	Listener
+	Command() launch.Command
+	Shape() Shape
+}
+
+// Shape says when a launch's targets come.
+type Shape int
+
+const (
+	// Direct is a command that is the program itself.
+	Direct Shape = iota
+	// Build has any number of targets while it runs.
+	Build
+	// Script is like Build, but may exit and leave them in the background.
+	Script
+)
 
 // Process is a program found on this machine.
 type Process struct {
@@ -84,6 +109,7 @@ type Target interface {
 
 // Info describes a target as it was when it connected.
 type Info struct {
+	Name          string // its main class or file, when that is known
 	Description   string // the runtime and its version
 	Waiting       bool   // it runs nothing until Start
 	LoadedClasses int

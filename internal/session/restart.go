@@ -1,0 +1,48 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tandem-debug/tandem/internal/launch"
+)
+
+// Restart ends the run that this member started, and begins the next in the same session, with everyone's
+// breakpoints. The others see no end in between. As after Start, the program waits for Go. If it cannot start, the
+// session's program has ended.
+func (m *Member) Restart(ctx context.Context, spec launch.Spec, stopOnEntry bool) error {
+	if err := m.client.mayStart(spec); err != nil {
+		return err
+	}
+	spec.Dir = m.client.absolute(spec.Dir)
+	s := m.session
+	s.mu.Lock()
+	old := s.run
+	if old.creator != m || m.left {
+		s.mu.Unlock()
+		return fmt.Errorf("%s started this program, and only they can restart it", old.creator.Who())
+	}
+	s.withdrawStops(func(*liveTarget) bool { return true })
+	ending := s.endRun()
+	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b *breakpoint) bool { return b.entry })
+	s.beginRun(m, spec, "")
+	r := s.run
+	s.publish(Event{Kind: Restarted, By: m.Who(), Run: r.number})
+	s.mu.Unlock()
+	ending.run()
+
+	var err error
+	if spec.Attach != nil {
+		var address string
+		address, err = s.registry.backend.Address(ctx, *spec.Attach)
+		s.mu.Lock()
+		r.address, r.program = address, address
+		s.mu.Unlock()
+	}
+	if err == nil {
+		err = s.connect(ctx, r, stopOnEntry)
+	}
+	s.settle(r, err)
+	return err
+}
