@@ -39,24 +39,33 @@ func Compile(t testing.TB, jdk JDK, name string, flags ...string) Fixture {
 	if len(flags) == 0 {
 		flags = []string{"-g"}
 	}
-	files := fixture.files(t)
+	fixture.compile(t, []any{jdk, flags}, func(classes string, files []string) *exec.Cmd {
+		args := append([]string{"-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-d", classes}, flags...)
+		return exec.Command(jdk.Tool("javac"), append(args, files...)...)
+	})
+	return fixture
+}
+
+// compile sets Classes. The options are whatever the result depends on besides the files.
+func (f *Fixture) compile(t testing.TB, options []any, compiler func(classes string, files []string) *exec.Cmd) {
+	t.Helper()
+	files := f.files(t)
 	key := sha256.New()
-	fmt.Fprintln(key, jdk, flags)
+	fmt.Fprintln(key, options...)
 	for _, file := range files {
-		fmt.Fprintln(key, strings.TrimPrefix(file, fixture.Sources), read(t, file))
+		fmt.Fprintln(key, strings.TrimPrefix(file, f.Sources), read(t, file))
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		cache = t.TempDir()
 	}
-	fixture.Classes = filepath.Join(cache, "tandem-test", fmt.Sprintf("%x", key.Sum(nil)[:12]))
-	if err := compileOnce(jdk, fixture.Classes, flags, files); err != nil {
-		t.Fatalf("compiling %s: %v", name, err)
+	f.Classes = filepath.Join(cache, "tandem-test", fmt.Sprintf("%x", key.Sum(nil)[:12]))
+	if err := compileOnce(f.Classes, func(classes string) *exec.Cmd { return compiler(classes, files) }); err != nil {
+		t.Fatalf("compiling %s: %v", f.Sources, err)
 	}
-	return fixture
 }
 
-func compileOnce(jdk JDK, classes string, flags, files []string) error {
+func compileOnce(classes string, compiler func(classes string) *exec.Cmd) error {
 	partial := classes + ".partial"
 	if err := os.MkdirAll(filepath.Dir(classes), 0o755); err != nil {
 		return err
@@ -72,8 +81,7 @@ func compileOnce(jdk JDK, classes string, flags, files []string) error {
 	if err := os.MkdirAll(partial, 0o755); err != nil {
 		return err
 	}
-	args := append([]string{"-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-d", partial}, flags...)
-	if out, err := exec.Command(jdk.Tool("javac"), append(args, files...)...).CombinedOutput(); err != nil {
+	if out, err := compiler(partial).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
 	return os.Rename(partial, classes)
@@ -111,7 +119,7 @@ func (f Fixture) files(t testing.TB) []string {
 	t.Helper()
 	var files []string
 	err := filepath.WalkDir(f.Sources, func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".java") {
+		if strings.HasSuffix(path, ".java") || strings.HasSuffix(path, ".kt") {
 			files = append(files, path)
 		}
 		return err

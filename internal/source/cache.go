@@ -24,7 +24,7 @@ const (
 	// maxNamesakes bounds the entries that are opened to learn their package.
 	maxNamesakes = 50
 	// maxListings bounds the archives whose entries are remembered.
-	maxListings = 256
+	maxListings = 64
 )
 
 // Cache is a folder of read-only files taken from archives, so that any editor can open them by a path.
@@ -38,7 +38,7 @@ type Cache struct {
 }
 
 // listing is an archive's entries by their base names.
-type listing map[string][]string
+type listing map[string][]*zip.File
 
 // NewCache returns the cache in a folder, which is made when it is first needed.
 func NewCache(dir string) *Cache {
@@ -55,54 +55,68 @@ func (c *Cache) Holds(path string) bool {
 	return c != nil && (Within(c.dir, path) || Within(Real(c.dir), path))
 }
 
-// Extract returns a copy of an archive's source file, given its package-relative name. That name alone decides
-// where the copy goes, never the archive's name for the entry.
-func (c *Cache) Extract(archive, relative string) (string, error) {
+// Extract returns copies of an archive's files with a package-relative name: one at most, but for Kotlin, where files
+// of one name and package can lie in several folders. The archive's name for an entry never decides where a copy goes.
+func (c *Cache) Extract(archive, relative string) (copies []string, err error) {
 	want, ok := newWanted(relative)
-	if c == nil || !ok {
-		return "", fs.ErrNotExist
+	if c == nil || !ok || !isFile(archive) {
+		return nil, nil
 	}
 	info, err := os.Stat(archive)
-	if err != nil || !info.Mode().IsRegular() {
-		return "", fs.ErrNotExist
+	if err != nil {
+		return nil, err
 	}
 	key := sha256.Sum256(fmt.Append(nil, Real(archive), info.Size(), info.ModTime().UnixNano()))
 	folder := fmt.Sprintf("%s-%x", filepath.Base(archive), key[:6])
-	copied := filepath.Join(c.dir, folder, want.relative)
-	if isFile(copied) {
-		return copied, nil
-	}
-	entries, err := c.list(archive, folder)
+	entries, err := c.list(archive, info.Size(), folder)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	data, err := readEntry(archive, entries[filepath.Base(want.relative)], want)
-	if err != nil {
-		return "", err
+	for _, entry := range likely(entries[filepath.Base(want.relative)], want) {
+		data, err := readZipped(entry)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s in %s: %w", entry.Name, archive, err)
+		}
+		if declared, _ := packageIn(entry.Name, data); want.declaresPackage() && declared != want.pkg {
+			continue
+		}
+		path := filepath.Join(c.dir, folder+strings.Repeat("+", len(copies)), want.relative)
+		if err := c.keep(path, data); err != nil {
+			return nil, err
+		}
+		if copies = append(copies, path); !IsKotlin(path) {
+			break
+		}
+	}
+	return copies, nil
+}
+
+func (c *Cache) keep(path string, data []byte) error {
+	if isFile(path) {
+		return nil
 	}
 	if c.credit.Add(-int64(len(data))) < 0 {
 		c.credit.Store(c.limit / 16)
 		c.trim(c.limit - c.limit/16 - int64(len(data)))
 	}
-	return copied, writeReadOnly(copied, data)
+	return writeReadOnly(path, data)
 }
 
-func (c *Cache) list(archive, folder string) (listing, error) {
+func (c *Cache) list(archive string, size int64, folder string) (listing, error) {
 	c.mu.Lock()
 	entries := c.entries[folder]
 	c.mu.Unlock()
 	if entries != nil {
 		return entries, nil
 	}
-	opened, err := zip.OpenReader(archive)
+	opened, err := zip.NewReader(reopened(archive), size)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", archive, err)
 	}
-	defer opened.Close()
 	entries = listing{}
 	for _, file := range opened.File {
 		if base := path.Base(file.Name); path.Ext(base) != ".class" {
-			entries[base] = append(entries[base], file.Name)
+			entries[base] = append(entries[base], file)
 		}
 	}
 	c.mu.Lock()
@@ -114,38 +128,32 @@ func (c *Cache) list(archive, folder string) (listing, error) {
 	return entries, nil
 }
 
-// readEntry allows folders above the package, as a modular src.zip has, and for Kotlin any folder at all.
-func readEntry(archive string, namesakes []string, want wanted) ([]byte, error) {
-	var names []string
-	for _, inPlace := range []bool{true, false} {
-		for _, name := range namesakes {
-			if endsWith(filepath.FromSlash(name), want.relative) == inPlace && (inPlace || IsKotlin(name)) {
-				names = append(names, name)
-			}
-		}
-	}
-	if len(names) == 0 {
-		return nil, fs.ErrNotExist
-	}
-	opened, err := zip.OpenReader(archive)
+// reopened reads a file without keeping it open, which on Windows would keep a build from replacing it.
+type reopened string
+
+func (path reopened) ReadAt(p []byte, offset int64) (int, error) {
+	file, err := os.Open(string(path))
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", archive, err)
+		return 0, err
 	}
-	defer opened.Close()
-	for _, name := range names[:min(len(names), maxNamesakes)] {
-		at := slices.IndexFunc(opened.File, func(file *zip.File) bool { return file.Name == name })
-		if at < 0 {
-			continue
-		}
-		data, err := readZipped(opened.File[at])
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s in %s: %w", name, archive, err)
-		}
-		if declared, _ := packageIn(name, data); !want.declaresPackage() || declared == want.pkg {
-			return data, nil
+	defer file.Close()
+	return file.ReadAt(p, offset)
+}
+
+// likely allows folders above the package, as a modular src.zip has, and for Kotlin any folder at all.
+func likely(namesakes []*zip.File, want wanted) []*zip.File {
+	var forJVM, others []*zip.File
+	for _, file := range namesakes {
+		switch {
+		case !IsKotlin(file.Name) && !endsWith(filepath.FromSlash(file.Name), want.relative):
+		case strings.HasPrefix(file.Name, "jvm"): // a Kotlin library's common file may only declare what this implements
+			forJVM = append(forJVM, file)
+		default:
+			others = append(others, file)
 		}
 	}
-	return nil, fs.ErrNotExist
+	files := slices.Concat(forJVM, others)
+	return files[:min(len(files), maxNamesakes)]
 }
 
 func readZipped(file *zip.File) ([]byte, error) {

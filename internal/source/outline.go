@@ -73,7 +73,10 @@ func (o outliner) startsType(i int) bool {
 
 // skipTo returns the first token from i, outside brackets, that is a stop or closes the brackets around i.
 func (o outliner) skipTo(i int, stops ...string) int {
-	for ; i < len(o.tokens)-1 && !slices.Contains(stops, o.text(i)) && o.text(i) != ")" && o.text(i) != "}"; i++ {
+	for ; i < len(o.tokens)-1 && o.text(i) != ")" && o.text(i) != "}"; i++ {
+		if slices.Contains(stops, o.text(i)) && o.text(i-1) != ":" { // as in Foo::class
+			break
+		}
 		if o.text(i) == "(" || o.text(i) == "{" {
 			i = o.partner[i]
 		}

@@ -28,6 +28,7 @@ type Text struct {
 	lines    []lineKind // from 1
 	outlined bool
 	extents  []extent
+	renamed  []string // what @JvmName calls some methods
 }
 
 // Method is what a class records of one method.
@@ -61,6 +62,9 @@ func parse(content string, kotlin bool) *Text {
 		startsLine := i == 0 || tokens[i-1].line < token.line
 		if !kotlin && startsLine && token.text == "import" && t.lines[token.line] == code {
 			t.lines[token.line] = comment
+		}
+		if i >= 2 && tokens[i-2].text == "JvmName" {
+			t.renamed = append(t.renamed, strings.Trim(token.text, `"`))
 		}
 	}
 	return t
@@ -99,7 +103,10 @@ func (t *Text) withoutCode(line int) string {
 // misplaced accepts a method that lies in a declaration of its name, and one that lies in no method at all,
 // as generated ones do.
 func (t *Text) misplaced(method Method) string {
-	if !t.outlined || method.Name == "" || strings.ContainsFunc(method.Name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if !t.outlined || method.Name == "" || slices.Contains(t.renamed, method.Name) {
+		return ""
+	}
+	if strings.ContainsFunc(method.Name, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return "" // a name beyond ASCII depends on the file's encoding
 	}
 	lines := slices.DeleteFunc(slices.Clone(method.Lines), func(line int) bool {
@@ -118,7 +125,7 @@ func (t *Text) misplaced(method Method) string {
 		}
 	}
 	switch {
-	case declared == 0 && t.kotlin: // accessors, @JvmName and mangling give names that the source lacks
+	case declared == 0 && t.kotlin: // accessors and mangling give names that the source lacks
 	case !slices.ContainsFunc(lines, t.inMethod):
 	case declared == 0:
 		return fmt.Sprintf("the class has %s() at line %d, and the file has no such method", method.Name, slices.Min(method.Lines))

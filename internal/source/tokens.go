@@ -2,7 +2,7 @@ package source
 
 import "strings"
 
-// token is a word, a literal (as a lone quote) or one character of punctuation.
+// token is a word, a literal or one character of punctuation.
 type token struct {
 	text string
 	line int
@@ -11,7 +11,7 @@ type token struct {
 // maxTemplateDepth bounds strings inside the templates of Kotlin's strings.
 const maxTemplateDepth = 32
 
-// tokenize also marks the lines of the text that tokens and comments are on.
+// tokenize also marks the lines of the text that tokens are on and that comments start on.
 func (t *Text) tokenize(text string) (tokens []token) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	t.lines = make([]lineKind, strings.Count(strings.TrimSuffix(text, "\n"), "\n")+2)
@@ -29,7 +29,7 @@ func (t *Text) tokenize(text string) (tokens []token) {
 			l.skipComment()
 			kind = comment
 		case l.skipLiteral(0):
-			word = `"`
+			word = before[:len(before)-len(l.rest)]
 		default:
 			if word = l.word(); len(l.rest) == len(before) {
 				word = before[:1]
@@ -38,7 +38,9 @@ func (t *Text) tokenize(text string) (tokens []token) {
 		}
 		last := line + strings.Count(before[:len(before)-len(l.rest)], "\n")
 		for at := line; at <= last && at < len(t.lines); at++ {
-			t.lines[at] = max(t.lines[at], kind)
+			if kind == code || at == line {
+				t.lines[at] = max(t.lines[at], kind)
+			}
 		}
 		if kind == code {
 			tokens = append(tokens, token{word, line})

@@ -29,6 +29,17 @@ type Location struct {
 	Line   int // -1 without line data
 	// Source names the source file relative to its root, with slashes: "shop/Order.java". It may be empty.
 	Source string
+	// File is set only in the frames of a Halt, since finding it can take time.
+	File File
+}
+
+// File is a source file on this machine.
+type File struct {
+	Path string // empty when none was found
+	// Stale says that the running code was not compiled from the file as it is now.
+	Stale bool
+	// Doubt says how it is stale, or which other file may be the right one.
+	Doubt string
 }
 
 // SourceFile returns the source's name without its folders.

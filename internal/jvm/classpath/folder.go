@@ -58,6 +58,18 @@ func (f folder) holdsAny(names []string) bool {
 	return false
 }
 
+func (f folder) inPackage(pkg string) (names []string) {
+	dir := strings.ReplaceAll(pkg, ".", "/")
+	for _, entry := range readDir(filepath.Join(string(f), dir), maxFolderEntries) {
+		if name, ok := className(path.Join(dir, entry.Name())); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (f folder) location() string { return string(f) }
+
 func (f folder) read(name string) ([]byte, error) {
 	file := filepath.Join(string(f), strings.ReplaceAll(name, ".", "/")+".class")
 	if err := checkRegular(file); err != nil {

@@ -31,7 +31,9 @@ type Index struct {
 // root is one folder or jar.
 type root interface {
 	names(ctx context.Context) []string
+	inPackage(pkg string) []string
 	read(name string) ([]byte, error)
+	location() string
 }
 
 // New returns the index of entries, of which relative ones start at baseDir. It reads nothing yet.
@@ -54,6 +56,9 @@ func (x *Index) Names(ctx context.Context) []string {
 		return slices.Compact(names)
 	}))
 }
+
+// Listed reports whether Names would answer at once.
+func (x *Index) Listed() bool { return x.names.value.Load() != nil }
 
 // Class reads the class of that dotted binary name from the first entry that has it.
 func (x *Index) Class(ctx context.Context, name string) (*classfile.Class, bool) {

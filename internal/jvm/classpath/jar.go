@@ -11,8 +11,10 @@ import (
 
 // jar is an archive on the class path.
 type jar struct {
-	path  string
-	files map[string]string // the entry that holds each class
+	path     string
+	files    map[string]string   // the entry that holds each class
+	packages map[string][]string // the classes of each
+	artifact artifact
 }
 
 // scanJar lists an archive's classes, and the paths that its manifest adds.
@@ -22,15 +24,22 @@ func scanJar(path string) (found jar, linked []string, err error) {
 		return jar{}, nil, err
 	}
 	defer archive.Close()
-	found = jar{path: path, files: map[string]string{}}
+	found = jar{path: path, files: map[string]string{}, packages: map[string][]string{}}
 	for _, file := range archive.File {
 		relative, versioned := belowClassRoot(file.Name)
 		name, ok := className(relative)
 		if !ok {
+			if artifact, ok := artifactOf(path, file.Name); ok {
+				found.artifact = artifact
+			}
 			continue
 		}
 		// The base version of a class wins over its copies for later releases.
 		earlier, seen := found.files[name]
+		if !seen {
+			pkg := packageOf(relative)
+			found.packages[pkg] = append(found.packages[pkg], name)
+		}
 		if _, earlierVersioned := belowClassRoot(earlier); !seen || earlierVersioned && !versioned {
 			found.files[name] = file.Name
 		}
@@ -52,6 +61,10 @@ func belowClassRoot(entry string) (relative string, versioned bool) {
 }
 
 func (j jar) names(context.Context) []string { return slices.Collect(maps.Keys(j.files)) }
+
+func (j jar) inPackage(pkg string) []string { return j.packages[pkg] }
+
+func (j jar) location() string { return j.path }
 
 func (j jar) read(name string) ([]byte, error) {
 	entry, ok := j.files[name]

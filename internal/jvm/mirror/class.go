@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tandem-debug/tandem/internal/jvm/classfile"
+	"github.com/tandem-debug/tandem/internal/jvm/smap"
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
@@ -22,6 +23,7 @@ type Class struct {
 	loader     Cell[jdwp.ObjectID]
 	loaderName Cell[string]
 	sourceFile Cell[string]
+	sourceMap  Cell[*smap.Map]
 	methods    Cell[[]*Method]
 	pool       Cell[classfile.Pool]
 
@@ -46,6 +48,7 @@ func IsProxyName(className string) bool {
 
 func (c *Class) forgetCode() {
 	c.sourceFile.forget()
+	c.sourceMap.forget()
 	c.methods.forget()
 	c.pool.forget()
 }

@@ -96,12 +96,19 @@ func (r *Reader) FrameID(frame *Frame) (jdwp.FrameID, error) {
 
 // InScope returns the frame's visible variables. Of two with one name, only the inner one is.
 func (r *Reader) InScope(frame *Frame) (LocalTable, error) {
-	table, err := r.Locals(frame.Method)
+	var table LocalTable
+	var kotlin bool
+	err := r.All(
+		func() (err error) { table, err = r.Locals(frame.Method); return err },
+		func() (err error) { kotlin, err = r.IsKotlin(frame.Method.Owner); return err })
 	visible := LocalTable{Named: table.Named}
 	for _, local := range table.Locals {
 		if local.Start <= frame.Index && frame.Index < local.End {
 			visible.Locals = append(slices.DeleteFunc(visible.Locals, func(l *Local) bool { return l.Name == local.Name }), local)
 		}
+	}
+	if kotlin && err == nil {
+		visible.Locals, err = r.asInKotlin(frame, visible.Locals)
 	}
 	return visible, err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tandem-debug/tandem/jdwp"
 )
@@ -25,6 +26,8 @@ type Method struct {
 	lines    Cell[[]Line]
 	locals   Cell[LocalTable]
 	returned Cell[*Field]
+
+	kotlinLocals sync.Map // a code index to the variables there
 }
 
 // Bridge reports a method that the compiler made to forward to another.
@@ -56,6 +59,11 @@ type Local struct {
 	Slot        int
 	Start, End  int64 // visible for Start <= index < End
 	IsParameter bool
+
+	// InScope sets these for Kotlin. Alias names the variable where its name in the source would not. Foreign marks
+	// one of another function, which shares the frame through inlining. Receiver marks some function's "this".
+	Alias             string
+	Foreign, Receiver bool
 }
 
 // LocalTable lists a method's variables in the order in which they come into scope, without "this".

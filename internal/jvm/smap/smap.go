@@ -25,7 +25,7 @@ const (
 
 var (
 	fileEntry = regexp.MustCompile(`^(\+ *)?(\d+) +(.+)$`)
-	lineEntry = regexp.MustCompile(`^(\d+)(?:#(\d+))?(?:,(\d+))?:(\d+)(?:,(\d+))?$`)
+	lineEntry = regexp.MustCompile(`^(-?\d+)(?:#(\d+))?(?:,(\d+))?:(\d+)(?:,(\d+))?$`)
 )
 
 // Position is a line of a source file.
@@ -123,7 +123,7 @@ func parseSpan(line, file string) (span, string, error) {
 			continue
 		}
 		var err error
-		if *number, err = strconv.Atoi(entry[i]); err != nil || *number > maxNumber {
+		if *number, err = strconv.Atoi(entry[i]); err != nil || max(*number, -*number) > maxNumber {
 			return span{}, "", fmt.Errorf("%.80q has a number above %d", line, maxNumber)
 		}
 	}
@@ -183,7 +183,8 @@ func (m *Map) Has(wanted func(source string) bool) bool {
 func find(spans []span, number int) (Position, bool) {
 	for _, s := range spans {
 		if number >= s.out && s.step > 0 && (number-s.out)/s.step < s.count {
-			return Position{s.source, s.in + (number-s.out)/s.step}, true
+			at := Position{s.source, s.in + (number-s.out)/s.step}
+			return at, at.Line > 0 // code that the compiler made up was called at line -1
 		}
 	}
 	return Position{}, false

@@ -28,6 +28,7 @@ kotlin/jvm/internal/FakeKt
 app/MainKt
 *L
 7#1:21,3
+-1#1:24
 *E
 `
 
@@ -51,7 +52,7 @@ func TestMap(t *testing.T) {
 			if ok != (want.body != Position{}) || ok && body != want.body {
 				t.Errorf("Body(%d) = %v, %v; want %v", number, body, ok, want.body)
 			}
-			if call, _ := m.Call(number); call != want.call || m.Inlined(number) != want.inlined {
+			if call, ok := m.Call(number); ok != (want.call != Position{}) || ok && call != want.call || m.Inlined(number) != want.inlined {
 				t.Errorf("%d: called at %v, inlined %v; want %+v", number, call, m.Inlined(number), want)
 			}
 		}
