@@ -1,0 +1,4 @@
+package jobs;
+
+/** No other source refers to this class. */
+class ByName {}
