@@ -149,6 +149,7 @@ func (v *visit) stop(all bool, step *stepper) {
 	}
 	halt := t.newHalt(v.thread, all, v.bindings)
 	t.finishStep(step)
+	halt.readAhead(v.frame.Method.At(v.frame.Index))
 	halt.caught = v.event.CatchLocation.Class != 0
 	_ = r.All( // the stop is reported with whatever can be read
 		func() error { v.describe(); return nil },

@@ -54,11 +54,26 @@ func (r *Reader) Frame(thread *Thread, depth int) (*Frame, error) {
 
 // Stack returns the locations of up to count frames from start, and the number of the thread's frames.
 func (r *Reader) Stack(thread *Thread, start, count int) ([]jdwp.Location, int, error) {
+	// The JVM refuses a range that passes the end, so without the total it takes a guess, or all frames.
+	const manyFrames = 100
+	conn, first, round := r.VM.Conn, thread.framesOfCall+start, r.rounds
+	var guess *jdwp.Call[[]jdwp.Frame]
+	switch {
+	case count <= 0 || thread.frameCount.value.Load() != nil:
+	case count >= manyFrames:
+		guess = conn.Frames(thread.ID, first, jdwp.AllFrames)
+	default:
+		guess = conn.Frames(thread.ID, first, count)
+	}
 	total, err := r.frameCount(thread)
 	if count = min(count, total-start); err != nil || count <= 0 {
 		return nil, total, err
 	}
-	frames, err := Await(r, r.VM.Conn.Frames(thread.ID, thread.framesOfCall+start, count))
+	frames, err := answer(r, guess, round)
+	if len(frames) < count {
+		frames, err = Await(r, conn.Frames(thread.ID, first, count))
+	}
+	frames = frames[:min(count, len(frames))]
 	locations := make([]jdwp.Location, len(frames))
 	for i, frame := range frames {
 		locations[i] = frame.Location

@@ -81,36 +81,74 @@ func (t *Type) Field(name string) *Field {
 }
 
 // Type reads a prepared class's hierarchy and fields.
-func (r *Reader) Type(class *Class) (*Type, error) {
+func (r *Reader) Type(class *Class) (*Type, error) { return r.link(class, nil) }
+
+// typeWithID asks for all of an unknown class at once, so that each level of a hierarchy costs one round trip.
+func (r *Reader) typeWithID(kind jdwp.TypeTag, id jdwp.TypeID) (*Type, error) {
+	var asked *typeQuestions
+	if !r.loading[id] && r.VM.cachedClass(id) == nil {
+		asked = r.askAboutType(kind, id)
+	}
+	class, err := r.Class(kind, id)
+	if err != nil {
+		return nil, err
+	}
+	return r.link(class, asked)
+}
+
+// typeQuestions are nil where they do not apply to the kind of type.
+type typeQuestions struct {
+	super      *jdwp.Call[jdwp.TypeID]
+	interfaces *jdwp.Call[[]jdwp.TypeID]
+	fields     *jdwp.Call[[]jdwp.Field]
+	round      int
+}
+
+func (r *Reader) askAboutType(kind jdwp.TypeTag, id jdwp.TypeID) *typeQuestions {
+	asked := &typeQuestions{round: r.rounds}
+	if kind != jdwp.TypeInterface {
+		asked.super = r.VM.Conn.Superclass(id)
+	}
+	if kind != jdwp.TypeArray {
+		asked.interfaces, asked.fields = r.VM.Conn.Interfaces(id), r.VM.Conn.Fields(id)
+	}
+	return asked
+}
+
+// answer does not spend a round on a command that went out before one that has been answered.
+func answer[T any](r *Reader, call *jdwp.Call[T], askedIn int) (none T, err error) {
+	switch {
+	case call == nil:
+		return none, nil
+	case r.rounds > askedIn:
+		return call.Wait(r.ctx)
+	}
+	return Await(r, call)
+}
+
+func (r *Reader) link(class *Class, asked *typeQuestions) (*Type, error) {
 	return class.linked.Load(r, func() (*Type, error) {
+		if asked == nil {
+			asked = r.askAboutType(class.Kind, class.ID)
+		}
 		t := &Type{Class: class}
-		conn := r.VM.Conn
 		return t, r.All(
 			func() error {
-				if class.Kind == jdwp.TypeInterface {
-					return nil
-				}
-				id, err := Await(r, conn.Superclass(class.ID))
+				id, err := answer(r, asked.super, asked.round)
 				if err == nil && id != 0 {
 					t.Super, err = r.typeWithID(jdwp.TypeClass, id)
 				}
 				return err
 			},
 			func() error {
-				if class.Kind == jdwp.TypeArray {
-					return nil
-				}
-				ids, err := Await(r, conn.Interfaces(class.ID))
+				ids, err := answer(r, asked.interfaces, asked.round)
 				if err == nil {
 					t.Interfaces, err = Map(r, ids, func(id jdwp.TypeID) (*Type, error) { return r.typeWithID(jdwp.TypeInterface, id) })
 				}
 				return err
 			},
 			func() error {
-				if class.Kind == jdwp.TypeArray {
-					return nil
-				}
-				fields, err := Await(r, conn.Fields(class.ID))
+				fields, err := answer(r, asked.fields, asked.round)
 				for _, f := range fields {
 					t.Fields = append(t.Fields, &Field{
 						Declaration: Declaration{Name: f.Name, Signature: f.Signature, Generic: f.Generic},
@@ -120,14 +158,6 @@ func (r *Reader) Type(class *Class) (*Type, error) {
 				return err
 			})
 	})
-}
-
-func (r *Reader) typeWithID(kind jdwp.TypeTag, id jdwp.TypeID) (*Type, error) {
-	class, err := r.Class(kind, id)
-	if err != nil {
-		return nil, err
-	}
-	return r.Type(class)
 }
 
 // TypeOf returns an object's runtime type.
