@@ -28,6 +28,9 @@ func h2Jar(t *testing.T) string {
 	if _, err := os.Stat(jar); err != nil {
 		jvmtest.Missing(t, "H2: Debian's libh2-java, or a jar in H2_JAR")
 	}
+	if jvmtest.Default(t).Release < 11 {
+		jvmtest.Missing(t, "JDK 11 or later as the default JDK, since Debian builds H2 for that")
+	}
 	return jar
 }
 
