@@ -25,6 +25,7 @@ func (h *halt) readAhead(top jdwp.Location) {
 		thread := t.vm.StoppedAt(h.own.ID, top)
 		_ = r.All(
 			func() error { _, _, err := stack(r, thread, 0, framesReadAhead); return err },
+			func() error { _, err := r.JDKType("java.lang.String"); return err },
 			func() error { return glanceAtVariables(r, thread) })
 	})
 }
@@ -38,7 +39,6 @@ func glanceAtVariables(r *mirror.Reader, thread *mirror.Thread) error {
 	if err := r.All(
 		func() (err error) { table, err = r.InScope(frame); return err },
 		func() error { _, err := r.FrameID(frame); return err },
-		func() error { _, err := r.JDKType("java.lang.String"); return err },
 	); err != nil {
 		return err
 	}
