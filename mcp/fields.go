@@ -11,9 +11,10 @@ import (
 
 // Bounds on prose, in bytes.
 const (
-	longestQuote = 80 // of the caller's own input
-	longestNote  = 400
-	longestError = 4000
+	longestQuote   = 80 // of the caller's own input
+	longestNote    = 400
+	longestMessage = 1000 // of an exception
+	longestError   = 4000
 )
 
 // fields is a JSON object that keeps its order. Its methods leave it unchanged.

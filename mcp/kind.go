@@ -90,6 +90,16 @@ func integerWithin(low, high int) func(any) (int, error) {
 	}
 }
 
+func share(name, doc string) arg[float64] {
+	return define(name, doc, "a number above 0, up to 1", typed("number"), func(value any) (float64, error) {
+		given, _ := asText(value)
+		if number, err := strconv.ParseFloat(strings.TrimSpace(given), 64); err == nil && number > 0 && number <= 1 {
+			return number, nil
+		}
+		return 0, errWrongKind
+	})
+}
+
 // unquoted returns the value as a T, which may have come as JSON text.
 func unquoted[T []any | map[string]any](value any) (T, error) {
 	plain, ok := value.(T)

@@ -130,7 +130,7 @@ func (r reply) body(v view, extra fields) fields {
 		items = r.rest(v)
 	}
 	if v.limits != nil {
-		values = fmt.Sprintf("each value is cut to %d nodes and its strings to %d chars; ask for a narrower path, or raise max_bytes",
+		values = fmt.Sprintf("each value is cut to %d nodes and its strings to %d chars; ask for a narrower path, page a collection with explore's offset, or raise max_bytes",
 			v.limits.MaxRenderNodes, v.limits.MaxStrLen)
 	}
 	cut := sentences(items, values)

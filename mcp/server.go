@@ -25,6 +25,7 @@ const instructions = `Tandem debugs JVM programs. Declare what you want to see, 
 2. list_hits (wait_ms waits for one) and get_output. The program never stops for these.
 3. Narrow down with condition, hit_condition and max_hits. With no hits, session_status says why.
 Stop (mode B, then resume) only when you cannot know beforehand what to capture: a stop has small budgets, and its thread waits until you resume again.
+For a program that hangs, get_threads gives deadlocks and what each thread waits for.
 A person in an editor may share the session. Without start_session you join theirs and can read their stop; notices tell you what they did. Leave their stops to them unless asked. Call stop_session when done.`
 
 // Serve answers one agent on stream until its input ends or ctx is cancelled, and closes the stream.

@@ -63,7 +63,7 @@ func TestTheWire(t *testing.T) {
 	answers["shape"][0].Expect(t, want{"result.isError": true, "result.content.0.text": `{"error":"the arguments must be a JSON object"}`})
 	answers["status"][0].Expect(t, want{"result.isError": false, "result.content.0.type": "text", "result.structuredContent": nil})
 
-	const listBytes = 14_000
+	const listBytes = 17_000
 	list := answers["list"][0]
 	if t.Logf("the tool list has %d bytes", len(list.Raw)); len(list.Raw) > listBytes {
 		t.Errorf("that is more than %d", listBytes)
@@ -72,8 +72,8 @@ func TestTheWire(t *testing.T) {
 		return column(slices.DeleteFunc(list.List("result.tools"), func(tool mcptest.Reply) bool { return tool.Text("annotations."+annotation) != value }), "name")
 	}
 	equal(t, "read-only tools", named("readOnlyHint", "true"),
-		"explore get_frames get_output get_variables list_classes list_debuggable_jvms list_hits resolve_class session_status")
-	equal(t, "destructive tools", named("destructiveHint", "true"), "eval remove_breakpoint start_session stop_session")
+		"explore get_frames get_output get_threads get_variables list_classes list_debuggable_jvms list_hits resolve_class session_status")
+	equal(t, "destructive tools", named("destructiveHint", "true"), "eval reload_classes remove_breakpoint start_session stop_session")
 }
 
 func TestBadArguments(t *testing.T) {

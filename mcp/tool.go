@@ -18,7 +18,8 @@ const warnAfterActions = 8
 
 // allTools lists the families, each of which has a file.
 func allTools() []tool {
-	return slices.Concat(sessionTools(), settingsTools(), statusTools(), lookupTools(), breakpointTools(), recordTools(), controlTools(), inspectTools())
+	return slices.Concat(sessionTools(), settingsTools(), statusTools(), lookupTools(), breakpointTools(), recordTools(), controlTools(),
+		inspectTools(), threadTools(), reloadTools())
 }
 
 // effect is the most that a tool does to the world.
@@ -92,14 +93,17 @@ func actionWarning(actions int) string {
 
 // Arguments that several families take.
 var (
-	maxBytesArg = integer("max_bytes", "Reply size limit, up to 1048576").within(minReplyBytes, maxReplyBytes).or(defaultReplyBytes)
+	maxBytesArg = integer("max_bytes", "Reply size limit").within(minReplyBytes, maxReplyBytes).or(defaultReplyBytes)
 	waitMsArg   = integer("wait_ms", "If there is nothing yet, wait this long for it").within(0, int(session.MaxWait.Milliseconds()))
-	stopIDArg   = text("stop_id", "Default: the stop last shown to you").alias("stopId")
+	stopIDArg   = text("stop_id", "Default: the last shown").alias("stopId")
 	proxiesArg  = boolean("include_proxies", "Also match generated classes")
 )
 
 func (c *call) wait() time.Duration { return time.Duration(waitMsArg.in(c.args)) * time.Millisecond }
 
-func (c *call) at() session.At {
-	return session.At{Stop: session.StopID(stopIDArg.in(c.args)), Depth: frameIndexArg.in(c.args)}
+func (c *call) stopID() session.StopID { return session.StopID(stopIDArg.in(c.args)) }
+
+func (c *call) at(ctx context.Context) (session.At, error) {
+	thread, err := c.thread(ctx)
+	return session.At{Stop: c.stopID(), Thread: thread, Depth: frameIndexArg.in(c.args)}, err
 }

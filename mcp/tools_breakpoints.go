@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -11,15 +12,20 @@ import (
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
+const atExit = "exit"
+
 var (
 	classArg  = text("class", "Full or simple name; need not be loaded")
 	fileArg   = text("file", "Or a source file: its path, or the end of that")
 	lineArg   = integer("line", "Values are read before the line runs")
 	methodArg = text("method", "Or the entry of every overload")
+	atArg     = choice("at", "exit: where the method returns, with $return", "entry", atExit)
+	fieldArg  = text("field", "Or each write to this field of class, with $old, $new and $object; the hit's place is the writer")
 
 	exceptionArg = text("exception_class", "Subclasses match too").needed()
 	caughtArg    = boolean("caught", "Throws that something catches").or(true)
 	uncaughtArg  = boolean("uncaught", "Throws that nothing catches").or(true)
+	unhandledArg = boolean("unhandled", "Throws that your own code does not catch; caught and uncaught then default to false")
 
 	capturesArg     = expressions("captures", `Java expressions to record at each hit: order.items[0].price, map["k"], a * b`)
 	modeArg         = choice("mode", "A records and goes on. B also stops the thread, once; resume waits for that", "A", "B").or("A")
@@ -31,6 +37,10 @@ var (
 	suspendArg      = choice("suspend", "What mode B stops", "thread", "all").or("thread")
 	timeoutArg      = integer("timeout", "Seconds that resume waits for it")
 
+	maxRateArg = integer("max_rate", "Hits to record a second; the rest are counted")
+	expiresArg = integer("expires_sec", "Pause it after this long; 0 is never. Attached: 3600").within(0, math.MaxInt32)
+	maxLoadArg = share("max_load", "Pause it above this share of its threads' time; 1 is never. Attached: 0.5")
+
 	ownDepthArg    = integer("max_depth", "maxDepth for this breakpoint")
 	ownStrLenArg   = integer("max_str_len", "maxStrLen for this breakpoint")
 	ownCollSizeArg = integer("max_coll_size", "maxCollSize for this breakpoint")
@@ -39,16 +49,16 @@ var (
 	breakpointIDArg = text("breakpoint_id", "Such as bp-1").alias("breakpointId", "id")
 
 	hitParams = takes(capturesArg, modeArg, conditionArg, hitConditionArg, maxHitsArg, stackArg, holdArg, suspendArg, timeoutArg,
-		proxiesArg, ownDepthArg, ownStrLenArg, ownCollSizeArg, ownSafeModeArg)
-	lineParams      = slices.Concat(takes(classArg, fileArg, lineArg, methodArg), hitParams)
-	exceptionParams = slices.Concat(takes(exceptionArg, caughtArg, uncaughtArg), each(hitParams, param.undescribed))
+		maxRateArg, expiresArg, maxLoadArg, proxiesArg, ownDepthArg, ownStrLenArg, ownCollSizeArg, ownSafeModeArg)
+	lineParams      = slices.Concat(takes(classArg, fileArg, lineArg, methodArg, atArg, fieldArg), hitParams)
+	exceptionParams = slices.Concat(takes(exceptionArg, caughtArg, uncaughtArg, unhandledArg), each(hitParams, param.undescribed))
 )
 
 func breakpointTools() []tool {
 	return []tool{
 		{
 			name: "set_breakpoint", effect: changes, run: inSession(setBreakpoint), params: lineParams,
-			doc: "Record captures each time a line or method is reached; read them with list_hits. Starts a waiting program unless hold is set.",
+			doc: "Record captures each time a line or method is reached or a field is written; read them with list_hits. Starts a waiting program unless hold is set.",
 		},
 		{
 			name: "set_exception_breakpoint", effect: changes, run: inSession(setBreakpoint), params: exceptionParams,
@@ -72,15 +82,22 @@ func breakpointSpec(given args) session.BreakpointSpec {
 	spec := session.BreakpointSpec{
 		Place: target.Place{
 			Class: classArg.in(given), File: fileArg.in(given), Line: lineArg.in(given), Method: methodArg.in(given),
+			AtExit: atArg.in(given) == atExit, Field: fieldArg.in(given), OnWrite: given.has(fieldArg),
 			Exception: exceptionArg.in(given), IncludeProxies: proxiesArg.in(given),
 		},
 		Captures: capturesArg.in(given), Condition: conditionArg.in(given), HitCondition: hitConditionArg.in(given),
 		MaxHits: maxHitsArg.in(given), Stack: stackArg.in(given), SuspendAll: suspendArg.in(given) == "all",
 		Limits:   capture.Limits{MaxDepth: ownDepthArg.in(given), MaxStrLen: ownStrLenArg.in(given), MaxCollSize: ownCollSizeArg.in(given)},
 		SafeMode: ownSafeModeArg.in(given), StopWait: time.Duration(timeoutArg.in(given)) * time.Second,
+		Guards: session.Guards{MaxRate: maxRateArg.in(given), Expires: time.Duration(expiresArg.in(given)) * time.Second, MaxLoad: maxLoadArg.in(given)},
+	}
+	if given.has(expiresArg) && spec.Expires == 0 {
+		spec.Expires = session.Never
 	}
 	if given.has(exceptionArg) {
-		spec.Place.Caught, spec.Place.Uncaught = caughtArg.in(given), uncaughtArg.in(given)
+		spec.Place.Unhandled = unhandledArg.in(given)
+		wanted := func(a arg[bool]) bool { return a.in(given) && (given.has(a) || !spec.Place.Unhandled) }
+		spec.Place.Caught, spec.Place.Uncaught = wanted(caughtArg), wanted(uncaughtArg)
 	}
 	if modeArg.in(given) == "B" {
 		spec.Stop = session.StopOnce
@@ -109,14 +126,18 @@ func describeArmed(b session.Breakpoint) fields {
 		status = "armed_deferred"
 	}
 	body := fields{{"status", status}, {"mode", mode}, {"breakpointId", b.ID}}
-	if place.Exception != "" {
+	switch {
+	case place.Exception != "":
 		body = body.with("exceptionClass", cmp.Or(b.Binding.Class, place.Exception))
-	} else {
+	case place.Field != "":
+		body = body.with("resolvedClass", cmp.Or(b.Binding.Class, place.Class)).with("field", place.Field)
+	default:
 		if place.Line == 0 && len(locations) > 0 {
 			place.Line = locations[0].Line
 		}
 		body = body.withAny("resolvedClass", cmp.Or(b.Binding.Class, place.Class)).withAny("file", place.File).
-			withAny("method", place.Method).withAny("line", place.Line).withIf(len(locations) > 1, "locations", describeLocations(place, locations))
+			withAny("method", place.Method).withAny("line", place.Line).withIf(place.AtExit, "at", atExit).
+			withIf(len(locations) > 1, "locations", describeLocations(place, locations))
 	}
 	return body.with("captures", append([]string{}, b.Spec.Captures...)).with("hitCount", b.Hits).
 		withIf(mode == "B", "jvmSuspended", false).with("note", cmp.Or(b.Binding.Reason, next))

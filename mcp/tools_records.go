@@ -77,7 +77,7 @@ func compactHit(hit capture.Hit) fields {
 			r.Value, r.Error = capture.Value{}, clip(r.Error, longestNote)
 			return r
 		})},
-	}.withIf(hit.Run > 1, "run", hit.Run)
+	}.withIf(hit.Run > 1, "run", hit.Run).withAny("loader", hit.Loader)
 }
 
 // The items of its reply are bytes of output.

@@ -3,10 +3,12 @@ package mcp
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/target"
 )
 
 // setting is an argument of both start_session and configure.
@@ -34,6 +36,24 @@ func stopWaitSetting() setting {
 	return setting{a.param, func(given args, to *session.Settings) { to.StopWait = time.Duration(a.in(given)) * time.Second }, read}
 }
 
+// stepFilterSetting takes true for the default filter.
+func stepFilterSetting() setting {
+	schema := fields{{"anyOf", []fields{typed("boolean"), listOf("string")}}}
+	a := define("stepFilters", `Classes that steps pass through, such as ["$JDK","$Libraries","org.x.*"], or false. Default: JDK, synthetic and proxy frames`,
+		"true, false or a list of strings", schema, func(value any) (filter target.StepFilter, err error) {
+			switch given, _ := asText(value); strings.ToLower(given) {
+			case "false":
+			case "true":
+				filter = target.DefaultStepFilter()
+			default:
+				filter = target.DefaultStepFilter()
+				filter.Skip, err = asTexts(value)
+			}
+			return filter, err
+		})
+	return setting{param: a.param, apply: func(given args, to *session.Settings) { to.StepFilter = a.in(given) }}
+}
+
 var (
 	allowEvalArg = boolean("allowEval", "Unlock eval, and any call in captures")
 	safeModeArg  = boolean("safeMode", "Run none of the program's code; beats allowEval")
@@ -48,6 +68,7 @@ var (
 		numberSetting("evalBudget", "eval calls per stop", func(s *session.Settings) *int { return &s.Budgets.Eval }),
 		numberSetting("stepBudget", "step calls per stop", func(s *session.Settings) *int { return &s.Budgets.Step }),
 		stopWaitSetting(),
+		stepFilterSetting(),
 		switchSetting(allowEvalArg, func(s *session.Settings) *bool { return &s.AllowEval }),
 		switchSetting(safeModeArg, func(s *session.Settings) *bool { return &s.SafeMode }),
 		switchSetting(boolean("redact", "Mask text that has a secret's name"), func(s *session.Settings) *bool { return &s.Redact }),
@@ -92,6 +113,11 @@ func configure(_ context.Context, c *call) (reply, error) {
 
 func describeSettings(s session.Settings) fields {
 	budgets := fields{{"explore", s.Budgets.Explore}, {"eval", s.Budgets.Eval}, {"step", s.Budgets.Step}, {"modeBTimeoutSec", int(s.StopWait.Seconds())}}
+	var filter any = s.StepFilter.Skip
+	if !s.StepFilter.Synthetics {
+		filter = false
+	}
 	return fields{{"limits", s.Limits}, {"budgets", budgets}, {"allowEval", s.AllowEval}}.
-		withAny("safeMode", s.SafeMode).withIf(!s.Redact, "redact", false)
+		withAny("safeMode", s.SafeMode).withIf(!s.Redact, "redact", false).
+		withIf(!slices.Equal(s.StepFilter.Skip, target.DefaultStepFilter().Skip), "stepFilters", filter)
 }

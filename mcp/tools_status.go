@@ -68,7 +68,7 @@ func describeSummary(summary session.Summary) fields {
 }
 
 func describeHeldStop(stop session.Stop) fields {
-	return describeStop(stop).with("heldBy", each(stop.Holders, session.Who.String))
+	return describeStop(stop).with("heldBy", each(stop.Holders, session.Who.String)).withAny("note", stop.Note)
 }
 
 func describeBreakpoint(b session.Breakpoint) fields {
@@ -80,6 +80,8 @@ func describeBreakpoint(b session.Breakpoint) fields {
 	cost := fields{{"heldMs", math.Round(b.HeldFor.Seconds()*1e4) / 10}}.withAny("roundTrips", b.RoundTrips)
 	return fields{{"breakpointId", b.ID}, {"class", class}, {"hitCount", b.Hits}, {"owner", b.Owner.String()}}.
 		withAny("file", place.File).withAny("line", place.Line).withAny("method", place.Method).withAny("exception", place.Exception != "").
+		withAny("field", place.Field).withIf(place.AtExit, "at", atExit).withAny("unhandled", place.Unhandled).
+		withAny("paused", b.Paused).withAny("rateLimited", b.RateLimited).
 		withAny("captures", b.Spec.Captures).withAny("condition", b.Spec.Condition).withAny("hitCondition", b.Spec.HitCondition).
 		withAny("willStop", b.WillStop).withAny("spent", b.Spent).withAny("locations", describeLocations(place, b.Binding.Locations)).
 		withIf(b.Passes != b.Hits, "passes", b.Passes).withAny("conditionFalse", b.ConditionFalse).
@@ -90,14 +92,24 @@ func describeBreakpoint(b session.Breakpoint) fields {
 
 func describeLocations(place target.Place, locations []target.Location) []string {
 	const listed = 10
-	if place.Exception != "" { // its locations are classes, not code
+	if place.Exception != "" || place.Field != "" { // its locations are classes, not code
 		return nil
 	}
 	described := each(locations[:min(listed, len(locations))], func(at target.Location) string {
-		return fmt.Sprintf("%s.%s:%d", at.Class, at.Method, at.Line)
+		if at.Loader != "" {
+			return briefLocation(at) + " in " + at.Loader
+		}
+		return briefLocation(at)
 	})
 	if len(locations) > listed {
 		described = append(described, fmt.Sprintf("and %d more", len(locations)-listed))
 	}
 	return described
+}
+
+func briefLocation(at target.Location) string {
+	if at.Line < 0 {
+		return at.Class + "." + at.Method
+	}
+	return fmt.Sprintf("%s.%s:%d", at.Class, at.Method, at.Line)
 }

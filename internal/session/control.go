@@ -159,7 +159,7 @@ func (m *Member) awaitStop(ctx context.Context, patient bool) (Outcome, error) {
 		}
 	}
 	limit = cmp.Or(limit, m.client.Settings().StopWait)
-	err := s.await(ctx, limit, func() bool { return m.unshown() != nil || s.run.over || m.mayRead() != nil })
+	err := s.await(ctx, beforeClientsGiveUp(limit), func() bool { return m.unshown() != nil || s.run.over || m.mayRead() != nil })
 	if err = cmp.Or(err, m.mayRead()); err != nil {
 		return Outcome{}, err
 	}
@@ -253,7 +253,7 @@ func (m *Member) awaitStep(ctx context.Context, moving *step, left Stop, wait ti
 	s := m.session
 	r := moving.target.run
 	inFlight := func() bool { return slices.Contains(s.steps, moving) }
-	if err := s.await(ctx, wait, func() bool { return !inFlight() }); err != nil {
+	if err := s.await(ctx, beforeClientsGiveUp(wait), func() bool { return !inFlight() }); err != nil {
 		return Outcome{}, err
 	}
 	if moving.end != nil && moving.end.ID != "" {

@@ -202,6 +202,24 @@ func (m *Member) Members(ctx context.Context, id StopID, ref target.Ref, page ta
 	return members, r.explain(err)
 }
 
+// Elements is Members for the elements or entries of a result, from start on. It also masks them under the result's
+// name, which those of a set or a map do not carry.
+func (m *Member) Elements(ctx context.Context, id StopID, of target.Evaluation, start int) ([]target.Variable, error) {
+	r, err := m.open(At{Stop: id}, Peek)
+	if err != nil {
+		return nil, err
+	}
+	elements, err := r.halt.Members(ctx, of.Ref, target.Page{Indexed: true, Start: start, Count: r.reading.Limits.MaxCollSize}, r.reading)
+	r.mask(elements)
+	for i := 0; r.redact && i < len(elements); i++ {
+		elements[i].Value = elements[i].Value.Redact(of.Expr)
+		if name := elements[i].Name; strings.ContainsAny(name, `"'`) { // a key with text in it
+			elements[i].Name = capture.Value{Kind: capture.KindString, Text: name}.Redact(of.Expr).Text
+		}
+	}
+	return elements, r.explain(err)
+}
+
 func (r reader) mask(variables []target.Variable) {
 	for i := 0; r.redact && i < len(variables); i++ {
 		variables[i].Value = variables[i].Value.Redact(variables[i].Name + " " + variables[i].Expression)

@@ -13,6 +13,17 @@ import (
 // MaxWait bounds every wait that a client can ask for.
 const MaxWait = time.Hour
 
+const defaultStopWait = time.Minute
+
+// beforeClientsGiveUp shortens the default wait, which is also how long MCP's TypeScript client waits for any answer.
+func beforeClientsGiveUp(wait time.Duration) time.Duration {
+	const margin = 3 * time.Second
+	if wait == defaultStopWait {
+		return wait - margin
+	}
+	return wait
+}
+
 // Settings are one client's own, and end with its session.
 type Settings struct {
 	Limits  capture.Limits
@@ -33,7 +44,7 @@ func DefaultSettings() Settings {
 	return Settings{
 		Limits:     capture.DefaultLimits(),
 		Budgets:    Budgets{Explore: 5, Eval: 2, Step: 5},
-		StopWait:   time.Minute,
+		StopWait:   defaultStopWait,
 		Redact:     true,
 		StepFilter: target.DefaultStepFilter(),
 	}
