@@ -48,15 +48,18 @@ func (c *connection) stackTrace(ctx context.Context, member *session.Member, arg
 		return nil, err
 	}
 	at.Stop = stack.Stop.ID
-	d, pathOf := c.dialect.Load(), sourcePaths(member)
+	d := c.dialect.Load()
 	frames := make([]dap.StackFrame, len(stack.Frames))
 	for i, location := range stack.Frames {
 		frames[i] = dap.StackFrame{
 			Id: c.handles.add(stopHandle{at: at}), Name: methodName(location.Class, location.Method),
 			Line: d.lineOut(location.Line), PresentationHint: "subtle",
 		}
-		if path := pathOf(location.Source); path != "" && location.Line > 0 {
-			frames[i].Source, frames[i].Column, frames[i].PresentationHint = d.sourceOut(path), d.firstColumn, ""
+		if file := location.File; file.Path != "" && location.Line > 0 {
+			frames[i].Source, frames[i].Column, frames[i].PresentationHint = d.sourceOut(file.Path), d.firstColumn, ""
+			if frames[i].Source.Origin = printable(file.Doubt); file.Stale { // few editors show an origin
+				frames[i].Name += " (source out of date)"
+			}
 		}
 		at.Depth++
 	}

@@ -140,7 +140,7 @@ func describeArmed(b session.Breakpoint) fields {
 			withIf(len(locations) > 1, "locations", describeLocations(place, locations))
 	}
 	return body.with("captures", append([]string{}, b.Spec.Captures...)).with("hitCount", b.Hits).
-		withIf(mode == "B", "jvmSuspended", false).with("note", cmp.Or(b.Binding.Reason, next))
+		withIf(mode == "B", "jvmSuspended", false).withAny("staleSource", b.Binding.Stale).with("note", cmp.Or(b.Binding.Reason, next))
 }
 
 func removeBreakpoint(_ context.Context, c *call) (reply, error) {

@@ -64,7 +64,9 @@ func getFrames(ctx context.Context, c *call) (reply, error) {
 		show: func(v view) fields {
 			frames := make([]fields, v.items)
 			for i := range frames {
-				frames[i] = fields{{"index", at.Depth + i}}.and(describeLocation(stack.Frames[i]))
+				file := stack.Frames[i].File
+				frames[i] = fields{{"index", at.Depth + i}}.and(describeLocation(stack.Frames[i])).
+					withAny("path", file.Path).withAny("staleSource", file.Stale).withAny("sourceNote", file.Doubt)
 			}
 			return fields{{"count", len(frames)}, {"stopId", stack.Stop.ID}, {"frames", frames}}.withIf(len(frames) < stack.Total, "total", stack.Total).
 				withIf(at.Depth+len(frames) < stack.Total, "next", at.Depth+len(frames))

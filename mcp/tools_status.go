@@ -87,7 +87,7 @@ func describeBreakpoint(b session.Breakpoint) fields {
 		withIf(b.Passes != b.Hits, "passes", b.Passes).withAny("conditionFalse", b.ConditionFalse).
 		withAny("conditionErrors", b.ConditionErrors).withAny("conditionError", clip(b.ConditionError, longestNote)).
 		withAny("dropped", b.Dropped).withIf(b.Passes > 0, "cost", cost).withAny("whyNoHits", clip(b.WhyNoHits, longestNote)).
-		withIf(b.Binding.State == target.Bound && b.Binding.Reason != "", "note", b.Binding.Reason)
+		withAny("staleSource", b.Binding.Stale).withIf(b.Binding.State == target.Bound && b.Binding.Reason != "", "note", b.Binding.Reason)
 }
 
 func describeLocations(place target.Place, locations []target.Location) []string {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/sirupsen/logrus"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/tandem-debug/tandem/internal/hub"
 	"github.com/tandem-debug/tandem/internal/jvm"
 	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/source"
 	"github.com/tandem-debug/tandem/mcp"
 )
 
@@ -22,6 +25,7 @@ type frontEnd struct {
 // newHandler wires the front ends to the sessions of one hub, or of one standalone process.
 func newHandler(log *logrus.Logger) hub.Handler {
 	registry := session.NewRegistry(jvm.New(log), log)
+	registry.SourceCache = sourceCache()
 	frontEnds := map[string]frontEnd{"dap": {session.Editor, dap.Serve}, "mcp": {session.Agent, mcp.Serve}}
 	return func(ctx context.Context, peer hub.Client) error {
 		front, known := frontEnds[peer.Protocol]
@@ -35,4 +39,15 @@ func newHandler(log *logrus.Logger) hub.Handler {
 		defer client.Close()
 		return front.serve(ctx, peer.Stream, client, log.WithField("client", client.Who().ID))
 	}
+}
+
+// sourceCache follows TANDEM_RUNTIME_DIR, so that a hub which is kept apart keeps its files apart too.
+func sourceCache() *source.Cache {
+	if dir, err := filepath.Abs(os.Getenv("TANDEM_RUNTIME_DIR")); err == nil && os.Getenv("TANDEM_RUNTIME_DIR") != "" {
+		return source.NewCache(filepath.Join(dir, "sources"))
+	}
+	if dir, err := os.UserCacheDir(); err == nil {
+		return source.NewCache(filepath.Join(dir, "tandem", "sources"))
+	}
+	return nil
 }

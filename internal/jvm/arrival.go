@@ -8,6 +8,7 @@ import (
 	"github.com/tandem-debug/tandem/internal/jvm/bind"
 	"github.com/tandem-debug/tandem/internal/jvm/eval"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/jvm/origin"
 	"github.com/tandem-debug/tandem/internal/target"
 	"github.com/tandem-debug/tandem/jdwp"
 )
@@ -100,7 +101,7 @@ func (v *visit) snapshot(p *point) target.Snapshot {
 	if !wanted {
 		return target.Snapshot{}
 	}
-	scope := eval.Scope{Reader: r, Frame: v.frame, Reading: reading, Bindings: v.bindings}
+	scope := eval.Scope{Reader: r, Frame: v.frame, Reading: reading, Bindings: v.bindings, Imports: v.target.importsInPassing(r, v.frame)}
 	pass := target.Pass{Holds: true, Thread: target.ThreadID(v.thread.ID)}
 	if p.condition != nil {
 		var err error
@@ -136,7 +137,7 @@ func (v *visit) describe() {
 	v.described = true
 	r := v.reader
 	named := r.VM.Conn.ThreadName(v.thread.ID)
-	v.report.Location, _ = bind.Describe(r, v.frame.Method.At(v.frame.Index))
+	v.report.Location, _ = origin.Describe(r, v.frame.Method.At(v.frame.Index))
 	v.report.Location.Loader, _ = r.LoaderName(v.frame.Method.Owner)
 	name, _ := mirror.Await(r, named)
 	v.report.Thread = namedThread(v.thread.ID, name)
@@ -178,6 +179,6 @@ func stack(r *mirror.Reader, thread *mirror.Thread, start, count int) ([]target.
 	if err != nil {
 		return nil, 0, err
 	}
-	frames, err := mirror.Map(r, locations, func(at jdwp.Location) (target.Location, error) { return bind.Describe(r, at) })
+	frames, err := mirror.Map(r, locations, func(at jdwp.Location) (target.Location, error) { return origin.Describe(r, at) })
 	return frames, total, err
 }

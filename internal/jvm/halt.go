@@ -110,8 +110,11 @@ func within[T any](ctx context.Context, h *halt, id target.ThreadID, work func(*
 // Frames is part of target.Halt.
 func (h *halt) Frames(ctx context.Context, id target.ThreadID, start, count int) (frames []target.Location, total int, err error) {
 	frames, err = within(ctx, h, id, func(r *mirror.Reader, thread *mirror.Thread) (frames []target.Location, err error) {
-		frames, total, err = stack(r, thread, start, min(count, maxFramesPerRead))
-		return frames, err
+		var stack []jdwp.Location
+		if stack, total, err = r.Stack(thread, start, min(count, maxFramesPerRead)); err != nil {
+			return nil, err
+		}
+		return h.target.binder.Sources.Frames(ctx, r, stack)
 	})
 	return frames, total, err
 }
@@ -173,7 +176,10 @@ func (h *halt) evaluate(scope eval.Scope, again string, expression *eval.Express
 
 func (h *halt) scope(r *mirror.Reader, frame *mirror.Frame, reading target.Reading) eval.Scope {
 	// Only a reader of one level at a time comes back to open a result.
-	return eval.Scope{Reader: r, Frame: frame, Reading: reading, Bindings: h.bindingsOf(frame), Expandable: reading.Limits.MaxDepth == 0}
+	return eval.Scope{
+		Reader: r, Frame: frame, Reading: reading, Bindings: h.bindingsOf(frame), Expandable: reading.Limits.MaxDepth == 0,
+		Imports: h.target.importsAtStop(h.life, r, frame),
+	}
 }
 
 func (h *halt) bindingsOf(frame *mirror.Frame) map[string]jdwp.Value {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tandem-debug/tandem/internal/jvm/classpath"
 	"github.com/tandem-debug/tandem/internal/jvm/events"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/target"
@@ -137,13 +136,7 @@ func (t *vmTarget) takeStock(r *mirror.Reader) error {
 			t.info.LoadedClasses = len(classes)
 			return err
 		},
-		func() error {
-			paths, err := mirror.Await(r, t.vm.Conn.ClassPaths())
-			if t.local {
-				t.binder.ClassPath = classpath.New(paths.BaseDir, paths.ClassPath)
-			}
-			return err
-		})
+		func() error { return t.readPaths(r) })
 }
 
 // started takes the JVM's start event, which suspends everything under suspend=y.

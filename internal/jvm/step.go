@@ -30,6 +30,8 @@ type stepper struct {
 	origin position
 	// returns are those of the origin's method whose result is wanted.
 	returns []int64
+	// leavesInlined is true of a step out of a function that has no frame of its own.
+	leavesInlined bool
 	// detour is true when the JVM's step began in a frame above the origin, where the user's was not meant to stop.
 	detour bool
 
@@ -81,7 +83,7 @@ func (s *stepper) endsAt(r *mirror.Reader, thread *mirror.Thread) bool {
 	switch {
 	case err != nil:
 		return true
-	case s.passesThrough(r, at):
+	case s.passesThrough(r, at) || s.passesInlined(r, at):
 		return false
 	case !s.detour || at.depth < s.origin.depth:
 		return true
@@ -110,7 +112,7 @@ func (s *stepper) begin(r *mirror.Reader, thread *mirror.Thread) (_ *mirror.Thre
 	if s.filter.skips(r, s.target, s.origin.Method) {
 		s.filter = stepFilter{}
 	}
-	if s.call != 0 {
+	if s.leavesInlined = s.kind == target.StepOut && isInlined(r, s.origin); s.call != 0 || s.leavesInlined {
 		s.kind = target.StepOver
 	}
 	if s.origin.Method.Result != "V" && s.wanted.Kind != target.StepRestart {

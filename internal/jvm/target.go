@@ -18,6 +18,7 @@ import (
 	"github.com/tandem-debug/tandem/internal/jvm/discover"
 	"github.com/tandem-debug/tandem/internal/jvm/events"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/jvm/origin"
 	"github.com/tandem-debug/tandem/internal/target"
 	"github.com/tandem-debug/tandem/jdwp"
 )
@@ -78,7 +79,8 @@ func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmT
 		points: map[target.BreakpointID]*point{}, steps: map[jdwp.ThreadID]*stepper{},
 		exits: map[jdwp.ThreadID]*exitWait{}, reloaded: map[*mirror.Class][sha256.Size]byte{}, roundTrip: time.Since(asked),
 	}
-	t.binder = bind.Binder{Requests: t.requests, ClassPath: classpath.New("", nil)}
+	t.binder = bind.Binder{Requests: t.requests, ClassPath: classpath.New("", nil), Go: t.inBackground}
+	t.binder.Sources = &origin.Locator{ClassPath: t.binder.ClassPath, Log: log}
 	t.life, t.endLife = context.WithCancel(context.Background())
 	go t.dispatch()
 	return t, nil
@@ -97,6 +99,7 @@ func (t *vmTarget) IsProcess(ctx context.Context, pid int) bool {
 // Serve is part of target.Target. No event needs the observer before there is a breakpoint or a halt.
 func (t *vmTarget) Serve(observer target.Observer) {
 	t.observer = observer
+	t.binder.Sources.Finder, t.binder.Sources.Cache = observer.Sources()
 	go func() {
 		<-t.dispatched
 		observer.Gone()

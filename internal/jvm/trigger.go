@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/jvm/bind"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/jvm/origin"
 	"github.com/tandem-debug/tandem/internal/target"
 	"github.com/tandem-debug/tandem/jdwp"
 )
@@ -104,6 +105,6 @@ func (t *vmTarget) isOwn(r *mirror.Reader, at jdwp.Location) bool {
 	if err != nil || bind.IsJDK(class.Name) {
 		return false
 	}
-	source, _ := bind.Source(r, class)
-	return source != "" && t.observer.OwnSource(source)
+	code, _ := origin.Of(r, class)
+	return code.Source != "" && t.observer.OwnSource(code.Source)
 }

@@ -138,6 +138,7 @@ func (m *Member) declare(spec BreakpointSpec) (*breakpoint, error) {
 
 func (m *Member) resolveFile(name string) (string, error) {
 	if filepath.IsAbs(name) {
+		m.noteSpelling(name)
 		return name, nil
 	}
 	s := m.session

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,31 +42,6 @@ func (m *Member) eachTarget(visit func(*liveTarget) error) error {
 		}
 	}
 	return err
-}
-
-// SourcePath finds the file for a location's or a hit's Source, or returns "". A file that has a breakpoint wins,
-// in the spelling of the member's own editor.
-func (m *Member) SourcePath(relative string) string {
-	if relative == "" {
-		return ""
-	}
-	s := m.session
-	s.mu.Lock()
-	sources, known := s.run.sources, ""
-	for _, b := range s.breakpoints {
-		file := b.spec.Place.File
-		bound := slices.ContainsFunc(b.binding().Locations, func(at target.Location) bool { return at.Source == relative })
-		if bound && filepath.IsAbs(file) && (known == "" || b.owner == m) {
-			known = file
-		}
-	}
-	s.mu.Unlock()
-	if known == "" {
-		if found := sources.Find(relative); len(found) > 0 {
-			known = found[0]
-		}
-	}
-	return known
 }
 
 // OwnSource is part of target.Observer.
@@ -177,7 +151,7 @@ func (m *Member) Frames(ctx context.Context, at At, count int) (Stack, error) {
 		return Stack{}, err
 	}
 	frames, total, err := r.halt.Frames(ctx, r.frame.Thread, at.Depth, count)
-	return Stack{r.stop, frames, total}, r.explain(err)
+	return Stack{r.stop, m.spellFrames(frames), total}, r.explain(err)
 }
 
 // Variables returns a frame's variables, "this" among them: as trees for an agent, one level deep for an editor.

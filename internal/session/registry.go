@@ -14,6 +14,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/tandem-debug/tandem/internal/source"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
@@ -22,6 +23,8 @@ type Registry struct {
 	// IdleStopLimit is how long an agent may leave a thread of an attached program stopped, with no editor in,
 	// before it is released. Change it only before the first Connect.
 	IdleStopLimit time.Duration
+	// SourceCache takes the source files of archives, which without one are not found. Set it as early.
+	SourceCache *source.Cache
 	// LoadWindow is how long a breakpoint may exceed its MaxLoad before it is paused. The same rule applies.
 	LoadWindow time.Duration
 

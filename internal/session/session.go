@@ -64,6 +64,7 @@ type Member struct {
 	shown      *stop      // the stop last shown to it
 	lost       *endedStop // its shown stop, ended by another, while it has not been told
 	notices    []string
+	spellings  []string // paths as it wrote them, the latest last
 	feed       feed
 }
 

@@ -45,6 +45,7 @@ func (c *Client) Start(ctx context.Context, spec launch.Spec, options StartOptio
 		return nil, err
 	}
 	m.SetSuspendAll(options.SuspendAll)
+	m.noteSpelling(append([]string{spec.Dir, options.Workspace}, spec.SourcePaths...)...)
 	if options.Access != "" {
 		err = m.SetAgentAccess(options.Access)
 	}

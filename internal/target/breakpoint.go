@@ -67,6 +67,8 @@ type Binding struct {
 	Locations []Location
 	// Reason says why it is not bound, with the nearest names or lines; or what to know about how it is.
 	Reason string
+	// Stale says that the code was not compiled from the source file as it is now. Reason says how that shows.
+	Stale bool
 }
 
 // AmbiguousError refuses a name that fits several classes equally well.

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/tandem-debug/tandem/internal/launch"
+	"github.com/tandem-debug/tandem/internal/source"
 )
 
 // ErrGone is the answer of a target that has ended.
@@ -103,6 +104,10 @@ type Target interface {
 	Reload(ctx context.Context, folders []string) (classes []string, err error)
 	// Classes lists the loaded classes whose name contains part, sorted by name.
 	Classes(ctx context.Context, part string) ([]Class, error)
+	// SourcePaths returns the files that a Location's Source may mean, the likeliest first. It works after the end too.
+	SourcePaths(ctx context.Context, relative string) []string
+	// CodeLines returns the lines of a file, from and to included, that have code, loaded or not. They are sorted.
+	CodeLines(ctx context.Context, file string, from, to int) ([]int, error)
 	// Detach leaves the program running as if it had never been debugged. The observer's Gone follows.
 	Detach(ctx context.Context)
 }
@@ -131,6 +136,8 @@ type Observer interface {
 	StepAbandoned(thread ThreadID)
 	// Rebound says that a binding changed after Arm returned.
 	Rebound(id BreakpointID, binding Binding)
+	// Sources returns where source files are searched, and where those from archives go.
+	Sources() (*source.Finder, *source.Cache)
 	// Gone says that the target ended, or that its connection did.
 	Gone()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/jvm/classfile"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/jvm/origin"
 	"github.com/tandem-debug/tandem/internal/suggest"
 	"github.com/tandem-debug/tandem/internal/target"
 	"github.com/tandem-debug/tandem/jdwp"
@@ -21,6 +22,7 @@ const maxClassFiles = 300
 type survey struct {
 	class    string // the one that the name was taken to mean
 	loaded   []*mirror.Class
+	codes    []origin.Code // of the loaded classes, then of those read from the class path
 	lines    []int
 	problems []string
 	waitsFor string // a class that has the place and is not loaded
@@ -28,15 +30,20 @@ type survey struct {
 	complete bool
 }
 
-// Explain returns the site's binding, with the reason if it has no locations.
-func (s *Site) Explain(ctx context.Context, r *mirror.Reader) target.Binding {
+// explain returns the site's binding, and the classes that it looked at.
+func (s *Site) explain(ctx context.Context, r *mirror.Reader) (target.Binding, []origin.Code) {
 	known, locations := s.surveyLoaded()
 	if len(locations) > 0 {
-		return target.Binding{State: target.Bound, Class: known.class, Locations: locations, Reason: s.caveat(known.class)}
+		return target.Binding{State: target.Bound, Class: known.class, Locations: locations, Reason: s.caveat(known.class)}, known.codes
+	}
+	if s.byFile != nil && s.byFile.outranked { // pending, since another class loader or JVM may yet run the file
+		return target.Binding{Reason: s.byFile.whyOutranked()}, nil
 	}
 	s.surveyClassPath(ctx, &known)
 	binding := target.Binding{Class: known.class}
 	switch {
+	case known.waitsFor != "" && s.byFile != nil && s.byFile.inlines:
+		binding.Reason = "waiting for " + known.waitsFor + ", or a class that inlines its code, to load"
 	case known.waitsFor != "":
 		binding.Reason = "waiting for " + known.waitsFor + " to load"
 	case known.class == "":
@@ -54,7 +61,7 @@ func (s *Site) Explain(ctx context.Context, r *mirror.Reader) target.Binding {
 			binding.State = target.Unbindable
 		}
 	}
-	return binding
+	return binding, known.codes
 }
 
 func (s *Site) surveyLoaded() (known survey, locations []target.Location) {
@@ -69,7 +76,10 @@ func (s *Site) surveyLoaded() (known survey, locations []target.Location) {
 		if known.class == "" || len(locations) == 0 && len(in.locations) > 0 {
 			known.class = in.named
 		}
-		locations, known.lines = append(locations, in.locations...), append(known.lines, in.lines...)
+		locations, known.lines = append(locations, in.locations...), append(known.lines, in.code.Lines(s.wantedIn(in.code))...)
+		if in.code.Source != "" {
+			known.codes = append(known.codes, in.code)
+		}
 		if in.problem != "" {
 			known.problems = append(known.problems, in.problem)
 		}
@@ -98,12 +108,16 @@ func (s *Site) surveyClassPath(ctx context.Context, known *survey) {
 			continue
 		}
 		class, ok := s.binder.ClassPath.Class(ctx, name)
-		if !ok || s.byFile != nil && class.SourceFile != s.byFile.name {
+		if !ok {
+			continue
+		}
+		code := origin.InFile(class)
+		if s.byFile != nil && !s.byFile.is(code.Source) && !code.Map.Has(s.byFile.is) {
 			continue
 		}
 		_, named := s.fit(name)
 		known.class, known.complete = cmp.Or(known.class, named), true
-		if s.hasPlace(class, known) {
+		if s.hasPlace(class, code, known) {
 			known.class, known.waitsFor = named, name
 			return
 		}
@@ -120,6 +134,7 @@ func (s *Site) namesOnClassPath(ctx context.Context) []string {
 	for _, name := range s.binder.ClassPath.Names(ctx) {
 		switch fit, named := s.fit(name); {
 		case fit < best || fit == fitsPart && named != partOf:
+		case s.byFile != nil && !s.byFile.inPackage(mirror.PackageOf(name)): // a file's own classes have all its lines
 		case s.byFile == nil || strings.HasPrefix(simpleName(named), s.byFile.stem()):
 			likely = append(likely, name)
 		default:
@@ -129,23 +144,20 @@ func (s *Site) namesOnClassPath(ctx context.Context) []string {
 	return append(likely, others...)
 }
 
-func (s *Site) hasPlace(class *classfile.Class, known *survey) bool {
+func (s *Site) hasPlace(class *classfile.Class, code origin.Code, known *survey) bool {
 	if s.place.Exception != "" || s.place.Field != "" {
 		return true
+	}
+	if known.codes = append(known.codes, code); s.place.Line > 0 {
+		known.lines = append(known.lines, code.Lines(s.wantedIn(code))...)
+		return slices.Contains(known.lines, s.place.Line)
 	}
 	var names []string
 	for _, method := range class.Methods {
 		flags := jdwp.AccessFlags(method.Flags)
-		if method.Code == nil || forwards(method.Name, flags&jdwp.AccBridge != 0, flags&jdwp.AccSynthetic != 0) {
-			continue
+		if method.Code != nil && !origin.Forwards(method.Name, flags&jdwp.AccBridge != 0, flags&jdwp.AccSynthetic != 0) {
+			names = append(names, method.Name)
 		}
-		names = append(names, method.Name)
-		for _, line := range method.Lines {
-			known.lines = append(known.lines, line.Line)
-		}
-	}
-	if s.place.Line > 0 {
-		return slices.Contains(known.lines, s.place.Line)
 	}
 	if slices.Contains(names, s.methodName(class.Name)) {
 		return true

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tandem-debug/tandem/internal/jvm/events"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/jvm/origin"
+	"github.com/tandem-debug/tandem/internal/source"
 	"github.com/tandem-debug/tandem/internal/suggest"
 	"github.com/tandem-debug/tandem/internal/target"
 	"github.com/tandem-debug/tandem/jdwp"
@@ -30,8 +31,11 @@ func (s *Site) install(r *mirror.Reader, class *mirror.Class) (found classSite, 
 		return s.installAtThrow(r, class)
 	case s.place.Field != "":
 		return s.installAtField(r, class)
+	}
+	switch found.code, err = origin.Whole(r, class); {
+	case err != nil:
 	case s.place.Line > 0:
-		spots, found.lines, err = lineSpots(r, class, s.place.Line)
+		spots, err = s.lineSpots(r, class, found.code)
 	default:
 		spots, found.problem, err = s.methodSpots(r, class)
 	}
@@ -48,7 +52,7 @@ func (s *Site) install(r *mirror.Reader, class *mirror.Class) (found classSite, 
 	locations, failures := make([]target.Location, len(spots)), make([]error, len(spots))
 	r.Each(len(spots), func(i int) {
 		at := spots[i].method.At(spots[i].index)
-		if locations[i], failures[i] = Describe(r, at); failures[i] == nil {
+		if locations[i], failures[i] = origin.Describe(r, at); failures[i] == nil {
 			locations[i].Loader = loader
 			trigger := &Trigger{Owner: s.owner, Receiver: spots[i].receiver, AtExit: s.place.AtExit}
 			found.requests[i], failures[i] = s.binder.Requests.Set(r, trigger, jdwp.EventBreakpoint, jdwp.LocationOnly(at))
@@ -127,32 +131,44 @@ func exitSpots(r *mirror.Reader, within []spot) (exits []spot, err error) {
 }
 
 // lineSpots finds every location of a line: a loop's header, the copies of a finally block, and lambdas have several.
-func lineSpots(r *mirror.Reader, class *mirror.Class, number int) (spots []spot, withCode []int, err error) {
+// So has an inline function, in each of its callers.
+func (s *Site) lineSpots(r *mirror.Reader, class *mirror.Class, code origin.Code) (spots []spot, err error) {
 	methods, err := r.Methods(class)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	methods = slices.DeleteFunc(slices.Clone(methods), Forwards)
-	tables, err := mirror.Map(r, methods, r.Lines)
-	for i, table := range tables {
-		for _, line := range table {
-			if withCode = append(withCode, line.Number); line.Number == number {
-				spots = append(spots, spot{method: methods[i], index: line.Index})
+	wanted := s.wantedIn(code)
+	found, err := mirror.Map(r, slices.DeleteFunc(slices.Clone(methods), Forwards), func(method *mirror.Method) (spots []spot, err error) {
+		table, err := r.Lines(method)
+		for i, line := range table {
+			if at, ok := code.Written(line.Number); !ok || at.Line != s.place.Line || !wanted(at.Source) {
+				continue
 			}
+			if source.IsKotlin(code.Source) {
+				if again, err := resumes(r, code, method, table, i); err != nil {
+					return nil, err
+				} else if again {
+					continue
+				}
+			}
+			spots = append(spots, spot{method: method, index: line.Index})
 		}
+		return spots, err
+	})
+	return slices.Concat(found...), err
+}
+
+// wantedIn says which of a class's sources the site's line is in.
+func (s *Site) wantedIn(code origin.Code) func(relative string) bool {
+	if s.byFile != nil {
+		return s.byFile.is
 	}
-	slices.Sort(withCode)
-	return spots, slices.Compact(withCode), err
+	return func(relative string) bool { return relative == code.Source }
 }
 
-// Forwards reports a method that the compiler made only to reach another. Its line is that of the class's
-// declaration, and a stop in it would be one too many.
+// Forwards is origin.Forwards for a loaded method.
 func Forwards(method *mirror.Method) bool {
-	return forwards(method.Name, method.Bridge(), method.Synthetic())
-}
-
-func forwards(name string, bridge, synthetic bool) bool {
-	return bridge || synthetic && (strings.HasPrefix(name, "access$") || name == "$deserializeLambda$")
+	return origin.Forwards(method.Name, method.Bridge(), method.Synthetic())
 }
 
 // methodSpots finds the entry of each overload, inherited ones too.
@@ -216,24 +232,4 @@ func noSuch(kind, className, member string, known []string) string {
 		problem += "; the nearest is " + near
 	}
 	return problem
-}
-
-// Describe names a location as users know it.
-func Describe(r *mirror.Reader, at jdwp.Location) (target.Location, error) {
-	class, err := r.Class(at.Kind, at.Class)
-	if err != nil {
-		return target.Location{}, err
-	}
-	location := target.Location{Class: class.Name}
-	err = r.All(
-		func() (err error) { location.Source, err = Source(r, class); return err },
-		func() error {
-			method, err := r.MethodAt(at)
-			if err == nil {
-				location.Method = method.Name
-				location.Line, err = r.LineAt(method, at.Index)
-			}
-			return err
-		})
-	return location, err
 }

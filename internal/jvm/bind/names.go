@@ -61,6 +61,9 @@ func (s classSelector) fitOne(className string) fit {
 	if name == s.name {
 		return fitsExactly
 	}
+	if stem, isFacade := strings.CutSuffix(className, facadeSuffix); isFacade && !s.exception && s.fitOne(stem) >= fitsSimple {
+		return s.fitOne(stem)
+	}
 	inJDK := IsJDK(className) && !s.exception
 	switch simple := strings.HasSuffix(name, s.name) && name[len(name)-len(s.name)-1] == '.'; {
 	case simple && !inJDK:
@@ -86,6 +89,7 @@ func (s classSelector) watches() []jdwp.Modifier {
 	watches := []jdwp.Modifier{
 		jdwp.ClassMatch(strings.Join(segments[:outermost+1], ".") + "*"),
 		jdwp.ClassMatch("*" + segments[len(segments)-1]),
+		jdwp.ClassMatch("*" + segments[len(segments)-1] + facadeSuffix),
 	}
 	if s.withNested { // a nested class can load before the one around it
 		watches = append(watches, jdwp.SourceNameMatch(segments[outermost]+".*"))

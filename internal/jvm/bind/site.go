@@ -14,6 +14,7 @@ import (
 	"github.com/tandem-debug/tandem/internal/jvm/classpath"
 	"github.com/tandem-debug/tandem/internal/jvm/events"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/jvm/origin"
 	"github.com/tandem-debug/tandem/internal/target"
 	"github.com/tandem-debug/tandem/jdwp"
 )
@@ -26,6 +27,9 @@ type Binder struct {
 	Requests *events.Table
 	// ClassPath tells of classes that are not loaded yet. It is empty for a JVM on another machine.
 	ClassPath *classpath.Index
+	Sources   *origin.Locator
+	// Go runs work that no thread of the program should wait for.
+	Go func(work func())
 }
 
 // Site is the place of one breakpoint. It owns its class-prepare requests: pass their classes to Prepared.
@@ -56,7 +60,7 @@ type classSite struct {
 
 	requests  []*events.Request
 	locations []target.Location
-	lines     []int  // that have code
+	code      origin.Code
 	problem   string // why there are no locations, where lines do not tell
 }
 
@@ -75,16 +79,34 @@ type Trigger struct {
 // Bind installs a place. onChange is told of later changes, with the site locked, so it must not call back.
 func (b *Binder) Bind(ctx context.Context, r *mirror.Reader, place target.Place, owner any, onChange func(target.Binding)) (*Site, error) {
 	place.Method = strings.TrimSuffix(place.Method, "()")
+	var file *fileSelector
+	if newClassSelector(place).name == "" {
+		file = b.selectFile(ctx, place.File)
+	}
+	s, err := b.bind(ctx, r, place, file, owner, onChange)
+	if err != nil || file != nil || !s.byName.withNested {
+		return s, err
+	}
+	// A line of a Kotlin class may be in any class of its file, and in every caller of an inline function.
+	if relative := s.kotlinSource(ctx); relative != "" {
+		s.Close()
+		place.Class = ""
+		return b.bind(ctx, r, place, b.selectSource(ctx, relative), owner, onChange)
+	}
+	return s, nil
+}
+
+func (b *Binder) bind(ctx context.Context, r *mirror.Reader, place target.Place, file *fileSelector, owner any, onChange func(target.Binding)) (*Site, error) {
 	s := &Site{
-		binder: b, place: place, owner: owner, onChange: onChange, byName: newClassSelector(place),
+		binder: b, place: place, owner: owner, onChange: onChange, byName: newClassSelector(place), byFile: file,
 		best: fitsPart, watching: map[string]bool{}, classes: map[*mirror.Class]*classSite{},
 	}
 	if strings.Contains(s.byName.name, "*") {
 		return nil, fmt.Errorf("%q has a wildcard; give a class's full or simple name", s.byName.name)
 	}
 	watches := s.byName.watches()
-	if s.byName.name == "" {
-		s.byFile = newFileSelector(place.File)
+	if file != nil { // the JVM matches the files of a class's source map too
+		file.inlines = file.inlines && place.Line > 0
 		watches = []jdwp.Modifier{jdwp.SourceNameMatch(s.byFile.name)}
 	}
 	// Watching comes before looking, so that no class can slip in between.
@@ -209,7 +231,10 @@ func (s *Site) chooseAmong(ctx context.Context, r *mirror.Reader, loaded []*mirr
 			consider(className)
 		}
 	}
-	names := slices.Sorted(maps.Keys(named))
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(named)), func(name string) bool {
+		stem, isFacade := strings.CutSuffix(name, facadeSuffix)
+		return isFacade && named[stem] // Foo means both Foo and FooKt
+	})
 	if len(names) > 1 && !s.byName.exception && (best == fitsPart || best == bestLoaded) {
 		return false, ambiguous(s.place.Class, names, loaded)
 	}
@@ -258,15 +283,7 @@ func (s *Site) Prepared(ctx context.Context, r *mirror.Reader, class *mirror.Cla
 		return err
 	}
 	in.await()
-	s.mu.Lock()
-	changes := s.changes
-	s.mu.Unlock()
-	binding := s.Explain(ctx, r)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.changes == changes && !s.closed { // otherwise a later change reports itself
-		s.onChange(binding)
-	}
+	s.report(ctx, r)
 	return err
 }
 
@@ -309,7 +326,7 @@ func (s *Site) bindClass(r *mirror.Reader, class *mirror.Class) (*classSite, err
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.changes++
-	in.requests, in.locations, in.lines, in.problem = found.requests, found.locations, found.lines, found.problem
+	in.requests, in.locations, in.code, in.problem = found.requests, found.locations, found.code, found.problem
 	if s.closed || s.classes[class] != in {
 		s.binder.Requests.Clear(in.requests...)
 	}
@@ -320,8 +337,7 @@ func (s *Site) bindClass(r *mirror.Reader, class *mirror.Class) (*classSite, err
 func (s *Site) belongs(r *mirror.Reader, class *mirror.Class, fit fit) (bool, error) {
 	switch {
 	case s.byFile != nil:
-		file, err := r.SourceFile(class)
-		return file == s.byFile.name, err
+		return s.byFile.holds(r, class)
 	case s.byName.exception && fit != fitsExactly:
 		t, err := r.Type(class)
 		return err == nil && t.Is(throwable), err

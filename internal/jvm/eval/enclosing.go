@@ -54,6 +54,11 @@ func (ev evaluator) this() (value, error) {
 // qualifiedThis evaluates "this" or "Outer.this".
 func (ev evaluator) qualifiedThis(qualifier *syntax.Type) (value, error) {
 	if qualifier == nil {
+		if receiver, err := ev.extensionReceiver(); err != nil {
+			return value{}, err
+		} else if receiver != nil {
+			return ev.read(variable{local: receiver, static: declaredType(&receiver.Declaration)})
+		}
 		return ev.this()
 	}
 	for class, err := range ev.enclosingClasses() {

@@ -13,11 +13,13 @@ import (
 // capturedPrefix starts the fields in which a local or anonymous class keeps the variables that it uses.
 const capturedPrefix = "val$"
 
-// meaning is what a simple name stands for. One of bound, local and field is set.
+// meaning is what a simple name stands for. One of bound, local, field and receiver is set.
 type meaning struct {
 	bound *value
 	local *mirror.Local
 	field *mirror.Field
+	// receiver is the "this" of a Kotlin extension, which has a property of the name.
+	receiver *value
 	// holder is the class around the frame whose instance has the field. It is nil for an imported one.
 	holder *mirror.Type
 }
@@ -26,6 +28,8 @@ func (m *meaning) staticType() staticType {
 	switch {
 	case m.bound != nil:
 		return m.bound.static
+	case m.receiver != nil:
+		return unknownType
 	case m.local != nil:
 		return declaredType(&m.local.Declaration)
 	}
@@ -58,11 +62,21 @@ func (ev evaluator) lookUp(name string) (*meaning, error) {
 	if err != nil {
 		return nil, err
 	}
-	if at := slices.IndexFunc(table.Locals, func(l *mirror.Local) bool { return l.Name == name }); at >= 0 {
+	if at := slices.IndexFunc(table.Locals, func(l *mirror.Local) bool { return l.Name == name && !l.Foreign || l.Alias == name }); at >= 0 {
 		return &meaning{local: table.Locals[at]}, nil
 	}
+	if found, err := ev.lookUpOnReceivers(name, table); found != nil || err != nil {
+		return found, err
+	}
 	found, err := ev.lookUpField(name)
+	if found == nil && err == nil {
+		found, err = ev.lookUpInFile(name)
+	}
 	if found == nil || err != nil {
+		// The source cannot see the variables of a function that shares the frame through inlining, so they come last.
+		if at := slices.IndexFunc(table.Locals, func(l *mirror.Local) bool { return l.Name == name }); at >= 0 {
+			return &meaning{local: table.Locals[at]}, err
+		}
 		return nil, err
 	}
 	return found, ev.checkNotHidden(name, found.field, table)
@@ -79,7 +93,7 @@ func (ev evaluator) lookUpField(name string) (*meaning, error) {
 		if field != nil && isInherited(field.Modifiers, field.Owner.Class, class.Class) {
 			return &meaning{field: field, holder: class}, nil
 		}
-		if captured := class.Field(capturedPrefix + name); captured != nil && captured.Owner == class {
+		if captured := ev.capturedField(class, name); captured != nil {
 			return &meaning{field: captured, holder: class}, nil
 		}
 		if field != nil && unseen == nil {
@@ -201,6 +215,8 @@ func (ev evaluator) variableNamed(name string) (variable, error) {
 		return ev.fieldOfSubclass(name)
 	case found.bound != nil:
 		return variable{value: found.bound, static: found.staticType()}, nil
+	case found.receiver != nil:
+		return ev.fieldOf(*found.receiver, name)
 	case found.local != nil || found.field.Static():
 		return variable{local: found.local, field: found.field, static: found.staticType()}, nil
 	}
@@ -228,6 +244,11 @@ func (ev evaluator) fieldOfSubclass(name string) (variable, error) {
 		}
 		if field := runtime.Field(name); field != nil {
 			return variable{object: this.Object(), field: field, static: declaredType(&field.Declaration)}, nil
+		}
+		if v, err := ev.property(this, runtime, name); err != nil {
+			return variable{}, err
+		} else if v != nil {
+			return variable{value: v, static: v.static}, nil
 		}
 	}
 	return variable{}, ev.unknownName(name)

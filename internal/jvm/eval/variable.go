@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -180,10 +181,14 @@ func (ev evaluator) fieldOf(holder value, name string) (variable, error) {
 			return ev.fieldOf(target, name)
 		}
 	}
-	if found.field == nil {
-		return variable{}, noSuchField(runtime, name)
+	if found.field != nil {
+		return found, nil
 	}
-	return found, nil
+	v, err := ev.property(holder, runtime, name)
+	if v == nil || err != nil {
+		return variable{}, cmp.Or(err, noSuchField(runtime, name))
+	}
+	return variable{value: v, static: v.static}, nil
 }
 
 func fieldVariable(holder value, field *mirror.Field) variable {

@@ -21,13 +21,12 @@ func (h *Handles) Variables(r *mirror.Reader, frame *mirror.Frame, reading targe
 	); err != nil {
 		return target.Scope{}, err
 	}
-	// Kotlin marks the extent of inlined code with variables that hold nothing.
-	locals := slices.DeleteFunc(table.Locals, func(local *mirror.Local) bool { return strings.HasPrefix(local.Name, "$i$") })
+	locals := table.Locals
 	variables := make([]target.Variable, 1+len(locals))
 	r.Each(len(variables), func(i int) {
 		var row row
 		if i == 0 {
-			row.name, row.declaredType = "this", frame.Method.Owner.Name
+			row.name, row.declaredType = thisName(frame, locals), frame.Method.Owner.Name
 			if row.value, row.err = r.This(frame); row.value.IsNull() && row.err == nil {
 				return
 			}
@@ -35,13 +34,24 @@ func (h *Handles) Variables(r *mirror.Reader, frame *mirror.Frame, reading targe
 			row.name, row.declaredType = locals[i-1].Name, mirror.TypeName(locals[i-1].Signature)
 			row.value, row.err = r.Local(frame, locals[i-1])
 		}
-		row.expression = row.name
+		if row.expression = row.name; i > 0 && locals[i-1].Foreign { // by its source name, a field would come first
+			row.expression = locals[i-1].Alias
+		}
 		variables[i] = h.variable(r, frame.Thread, row, reading.Limits)
 	})
 	if variables[0].Name == "" {
 		variables = variables[1:]
 	}
 	return target.Scope{Variables: variables, Note: missingNote(frame.Method, table)}, r.Err()
+}
+
+// thisName makes way for the receiver of a Kotlin extension, which is "this" to its source.
+func thisName(frame *mirror.Frame, locals []*mirror.Local) string {
+	if !slices.ContainsFunc(locals, func(local *mirror.Local) bool { return local.Name == "this" }) {
+		return "this"
+	}
+	class := frame.Method.Owner.Name
+	return class[strings.LastIndexAny(class, ".$")+1:] + ".this"
 }
 
 // Bound returns the debugger's own names for a stop, such as $return, as variables.

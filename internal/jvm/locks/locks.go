@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tandem-debug/tandem/internal/jvm/bind"
 	"github.com/tandem-debug/tandem/internal/jvm/bytecode"
 	"github.com/tandem-debug/tandem/internal/jvm/layout"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
+	"github.com/tandem-debug/tandem/internal/jvm/origin"
 	"github.com/tandem-debug/tandem/internal/target"
 	"github.com/tandem-debug/tandem/jdwp"
 )
@@ -102,7 +102,7 @@ func surveyThread(r *mirror.Reader, id jdwp.ThreadID, frames int) (s survey) {
 	if status.State == jdwp.ThreadMonitor && len(locations) > 0 {
 		locations[0] = atMonitorEnter(r, locations[0])
 	}
-	s.Frames, _ = mirror.Map(r, locations, func(at jdwp.Location) (target.Location, error) { return bind.Describe(r, at) })
+	s.Frames, _ = mirror.Map(r, locations, func(at jdwp.Location) (target.Location, error) { return origin.Describe(r, at) })
 	r.Received(contended)
 	s.ID, s.State = target.ThreadID(id), stateName(status.State)
 	switch {
