@@ -17,7 +17,12 @@ import (
 // temporaryFile returns the argument of a launched JVM that names one of Tandem's files.
 func temporaryFile(t *testing.T, d *sessiontest.Driver) string {
 	t.Helper()
-	line := commandLine(t, d.Status(d.Context()).PID)
+	return temporaryFileOf(t, d.Status(d.Context()).PID)
+}
+
+func temporaryFileOf(t *testing.T, pid int) string {
+	t.Helper()
+	line := commandLine(t, pid)
 	at := slices.IndexFunc(line, func(arg string) bool { return strings.Contains(arg, "tandem-launch") })
 	if at < 0 {
 		t.Fatalf("no temporary file in %.300q", line)
@@ -44,7 +49,7 @@ func TestALongClassPathInAChineseFolder(t *testing.T) {
 			file := temporaryFile(t, d)
 			equal(t, "it is a jar", filepath.Ext(file) == ".jar", jdk.Release == 8 || spec.Shorten != "")
 			named := d.Capture(d.At("NAMED"), "name")
-			contains(t, named.Binding.Reason+fmt.Sprint(named.Binding.Class), "jobs.Job")
+			equal(t, "the class, found before it runs", named.Binding.Class, "jobs.Job")
 			equal(t, "the exit code", d.RunToExit(), 0)
 			equal(t, "the hit", d.Captured(named), `"名字"`)
 			equal(t, "the output", d.Printed(), "job 名字 null\n")

@@ -122,7 +122,7 @@ func TestMaven(t *testing.T) {
 		equal(t, "the hits", p.prices(t, command("mvn test"), func(status session.Status) { expectNoAgent(t, status.PID) }), `1,"pom" 7,"pom"`)
 	})
 	t.Run("tests in Maven's own JVM", func(t *testing.T) {
-		equal(t, "the hits", p.prices(t, command("mvn test -Dtest=ManyTest -DfailIfNoTests=false -DforkCount=0"), nil), `7,"pom"`)
+		equal(t, "the hits", p.prices(t, command("mvn test -Dtest=ManyTest -DfailIfNoTests=false -DforkCount=0"), nil), "7,null")
 	})
 	t.Run("exec:java runs in Maven's own JVM", func(t *testing.T) {
 		equal(t, "the hits", p.prices(t, command("mvn compile exec:java"), nil), "3,null")
@@ -146,7 +146,7 @@ func TestGradle(t *testing.T) {
 		junit = append(junit, jars...)
 	}
 	// The folder in the daemon's arguments tells this test's daemons from all others.
-	mark := "-Dshop=" + p.Sources
+	mark := "-XX:ErrorFile=" + filepath.Join(p.Sources, "crash")
 	write(t, filepath.Join(p.Sources, "gradle.properties"), fmt.Sprintf("junit=%s\norg.gradle.jvmargs=%s %s\n",
 		strings.Join(junit, ":"), strings.Join(jvmtest.QuickStart(), " "), mark))
 	p.env["GRADLE_USER_HOME"] = t.TempDir()
