@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"net"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -28,27 +29,29 @@ type commonAttributes struct {
 	Suspend     string            `json:"suspend"`
 	Captures    []json.RawMessage `json:"captures"`
 	Session     string            `json:"session"`
-
-	// Ignoring one of these would debug something else than was asked for.
-	Command any `json:"command"`
-	Program any `json:"program"`
-	Listen  any `json:"listen"`
+	Listen      json.RawMessage   `json:"listen"`
 }
 
 type launchAttributes struct {
 	commonAttributes
-	MainClass   string                     `json:"mainClass"`
-	Jar         string                     `json:"jar"`
-	ClassPaths  []string                   `json:"classPaths"`
-	ModulePaths []string                   `json:"modulePaths"`
-	Args        json.RawMessage            `json:"args"`
-	VMArgs      json.RawMessage            `json:"vmArgs"`
-	Env         map[string]json.RawMessage `json:"env"`
-	EnvFile     string                     `json:"envFile"`
-	JavaExec    string                     `json:"javaExec"`
-	JDKPath     string                     `json:"jdkPath"`
-	StopOnEntry bool                       `json:"stopOnEntry"`
-	NoDebug     bool                       `json:"noDebug"`
+	Command            json.RawMessage            `json:"command"`
+	Program            string                     `json:"program"`
+	ProjectName        string                     `json:"projectName"`
+	ShortenCommandLine string                     `json:"shortenCommandLine"`
+	Encoding           string                     `json:"encoding"`
+	Console            string                     `json:"console"`
+	MainClass          string                     `json:"mainClass"`
+	Jar                string                     `json:"jar"`
+	ClassPaths         []string                   `json:"classPaths"`
+	ModulePaths        []string                   `json:"modulePaths"`
+	Args               json.RawMessage            `json:"args"`
+	VMArgs             json.RawMessage            `json:"vmArgs"`
+	Env                map[string]json.RawMessage `json:"env"`
+	EnvFile            string                     `json:"envFile"`
+	JavaExec           string                     `json:"javaExec"`
+	JDKPath            string                     `json:"jdkPath"`
+	StopOnEntry        bool                       `json:"stopOnEntry"`
+	NoDebug            bool                       `json:"noDebug"`
 }
 
 type attachAttributes struct {
@@ -71,22 +74,17 @@ type captureAttribute struct {
 	Stack        int      `json:"stack"`
 }
 
-// plan is what the common attributes ask for.
+// plan is what the attributes ask for.
 type plan struct {
+	spec     launch.Spec
+	join     string // a session's id, in place of spec
 	options  session.StartOptions
 	captures []session.BreakpointSpec
 	noDebug  bool
 }
 
 func (a commonAttributes) plan(client *session.Client) (p plan, err error) {
-	switch {
-	case given(a.Command):
-		return p, errors.New("the attribute command is not supported; give mainClass or jar, or start the program with a debug agent and attach")
-	case given(a.Program):
-		return p, errors.New("the attribute program is not supported; compile the program and give mainClass with classPaths, or jar")
-	case given(a.Listen):
-		return p, errors.New("the attribute listen is not supported; start the program's debug agent with server=y and attach to its port")
-	case !slices.Contains([]string{"", "thread", "all"}, a.Suspend):
+	if !slices.Contains([]string{"", "thread", "all"}, a.Suspend) {
 		return p, fmt.Errorf(`suspend is %q; give "thread" or "all"`, a.Suspend)
 	}
 	p.options = session.StartOptions{Workspace: a.Workspace, SuspendAll: a.Suspend == "all"}
@@ -108,8 +106,6 @@ func (a commonAttributes) plan(client *session.Client) (p plan, err error) {
 	return p, nil
 }
 
-func given(value any) bool { return value != nil && value != "" && value != false }
-
 // parseCapture is strict: no editor adds to these, and a misspelt key would lose values without a word.
 func parseCapture(raw json.RawMessage) (session.BreakpointSpec, error) {
 	var a captureAttribute
@@ -129,17 +125,19 @@ func (a launchAttributes) spec(clientDir string) (spec launch.Spec, err error) {
 	switch {
 	case a.Session != "":
 		return spec, errors.New(`session joins a running session, so it needs "request": "attach"`)
-	case a.MainClass == "" && a.Jar == "":
-		return spec, errors.New("there is nothing to launch; give mainClass with classPaths, or jar")
-	}
-	for _, entry := range slices.Concat(a.ClassPaths, a.ModulePaths) {
-		if slices.Contains([]string{"$Auto", "$Runtime", "$Test"}, entry) || strings.HasPrefix(entry, "!") {
-			return spec, fmt.Errorf("the path entry %q is not supported; list the folders and jars themselves", entry)
-		}
+	case a.listens():
+		return spec, errors.New(`listen waits for programs that others start, so it needs "request": "attach"`)
 	}
 	spec = launch.Spec{
-		Jar: a.Jar, MainClass: a.MainClass, ClassPaths: a.ClassPaths, ModulePaths: a.ModulePaths,
-		SourcePaths: a.SourcePaths, JDK: a.JDKPath, JavaExec: a.JavaExec, Dir: a.Cwd,
+		Program: a.Program, Jar: a.Jar, MainClass: a.MainClass, Project: a.ProjectName,
+		ClassPaths: a.ClassPaths, ModulePaths: a.ModulePaths, SourcePaths: a.SourcePaths,
+		JDK: a.JDKPath, JavaExec: a.JavaExec, Dir: a.Cwd, Shorten: a.ShortenCommandLine, Encoding: a.Encoding,
+	}
+	if spec.Command, err = parseArgs("command", a.Command); err != nil {
+		return spec, err
+	}
+	if len(spec.Command) == 0 && a.MainClass+a.Jar+a.Program == "" {
+		return spec, errors.New("there is nothing to launch; give mainClass, jar, program or command")
 	}
 	if spec.Args, err = parseArgs("args", a.Args); err != nil {
 		return spec, err
@@ -176,6 +174,31 @@ func within(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+func (a commonAttributes) listens() bool {
+	text, ok := scalar(a.Listen)
+	return !ok || text != "" && text != "false"
+}
+
+// listenAddress reads a port, "host:port", or true for any free port. With true, hostName and port apply.
+func (a attachAttributes) listenAddress() (*launch.Listen, error) {
+	text, _ := scalar(a.Listen)
+	host, port := "", text
+	if text == "true" {
+		host = a.HostName
+		port, _ = scalar(a.Port)
+	} else if named, number, err := net.SplitHostPort(text); err == nil {
+		host, port = named, number
+	}
+	number, err := strconv.ParseUint(cmp.Or(port, "0"), 10, 16)
+	switch {
+	case a.Session != "" || len(a.ProcessID) > 0 || text != "true" && len(a.Port) > 0:
+		return nil, errors.New("listen cannot go with session or processId, nor with a second port")
+	case err != nil:
+		return nil, fmt.Errorf(`listen is %.80s; give a port, "host:port", or true for any free port`, a.Listen)
+	}
+	return &launch.Listen{Host: host, Port: int(number)}, nil
+}
+
 // address gives nil for a join.
 func (a attachAttributes) address() (*launch.Attach, error) {
 	port, portErr := parseNumber("port", a.Port, math.MaxUint16)
@@ -193,7 +216,7 @@ func (a attachAttributes) address() (*launch.Attach, error) {
 	case a.Session == "" && port == 0 && pid != 0:
 		attach.PID = pid
 	default:
-		return nil, errors.New(`attach needs exactly one of port (with hostName), processId and session (an id or "auto")`)
+		return nil, errors.New(`attach needs exactly one of port (with hostName), processId, listen and session (an id or "auto")`)
 	}
 	return attach, nil
 }

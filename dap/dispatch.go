@@ -37,6 +37,7 @@ var routes = map[string]route{
 	"launch":            {handle: plain((*connection).launch), lane: inOrder},
 	"attach":            {handle: plain((*connection).attach), lane: inOrder},
 	"configurationDone": {handle: inSession((*connection).configurationDone), lane: inOrder, holdsEvents: true},
+	"restart":           {handle: inSession((*connection).restart), lane: inOrder, holdsEvents: true},
 	"terminate":         {handle: plain((*connection).terminate)},
 	"disconnect":        {handle: plain((*connection).disconnect)},
 
@@ -104,7 +105,9 @@ func (c *connection) dispatch(ctx context.Context, message []byte) {
 	err := json.Unmarshal(message, r)
 	var known bool
 	switch r.route, known = routes[r.Command]; {
-	case r.Type == "response" || r.Type == "event":
+	case r.Type == "response":
+		c.out.answered(message)
+	case r.Type == "event":
 	case r.Seq < 1:
 		c.say("A message was ignored: it is not a JSON request with a seq, so it cannot be answered.")
 	case err != nil:
@@ -163,7 +166,7 @@ func (c *connection) refuse(r *request, cause error) {
 	c.log.WithField("command", r.Command).Debug("request refused") // the cause may quote the program's values
 	text := printableLines(cause.Error())
 	// VS Code makes a notification of showUser, which would be a nuisance for a hover.
-	c.out.refuse(r, text, (r.Command == "launch" || r.Command == "attach") && !errors.Is(cause, errStartCancelled))
+	c.out.refuse(r, text, (r.Command == "launch" || r.Command == "attach" || r.Command == "restart") && !errors.Is(cause, errStartCancelled))
 }
 
 // explainJSON words a decoding error without Go's type names.

@@ -83,7 +83,7 @@ func (f *feed) tell(ctx context.Context, update session.Update) {
 	end := slices.IndexFunc(update.Events, func(e session.Event) bool { return e.Kind == session.ProgramEnded })
 	for i, e := range update.Events {
 		if end < 0 || i < end {
-			f.tellEvent(e)
+			f.tellEvent(ctx, e)
 		}
 	}
 	if access != f.access || !slices.Equal(clients, f.clients) || update.Restated {
@@ -96,7 +96,7 @@ func (f *feed) tell(ctx context.Context, update session.Update) {
 	}
 }
 
-func (f *feed) tellEvent(e session.Event) {
+func (f *feed) tellEvent(ctx context.Context, e session.Event) {
 	switch e.Kind {
 	case session.Stopped:
 		f.stopped(*e.Stop)
@@ -118,6 +118,9 @@ func (f *feed) tellEvent(e session.Event) {
 	case session.ClientLeft:
 		f.clients = slices.DeleteFunc(f.clients, func(who session.Who) bool { return who.ID == e.By.ID })
 		f.sayOf(e.By, "left the session")
+	case session.Restarted:
+		f.sayOf(e.By, "restarted the program")
+		f.tellProgram(f.member.Status(ctx))
 	case session.AccessChanged:
 		f.access = e.Access
 		f.sayOf(e.By, "set agentAccess to %s", e.Access)
@@ -155,7 +158,7 @@ func (f *feed) breakpointIs(reason string, b session.Breakpoint) {
 	f.breakpoints[b.ID] = b
 	f.out.event("tandem/breakpoint", breakpointEvent{reason, breakpointInfoOut(b, sourcePaths(f.member))})
 	switch {
-	case !f.capturePoints[b.ID]:
+	case !f.isCapturePoint(b.ID):
 	case b.Binding.State == target.Unbindable:
 		f.say("The %s cannot bind: %s", describeBreakpoint(b), b.Binding.Reason)
 	case b.Binding.State == target.Pending && reason == "added":
@@ -183,7 +186,7 @@ func (f *feed) programEnded(ctx context.Context, e session.Event) {
 		f.handles.release(stop.ID)
 	}
 	for _, b := range f.member.Status(ctx).Breakpoints {
-		if f.capturePoints[b.ID] && b.Hits == 0 {
+		if f.isCapturePoint(b.ID) && b.Hits == 0 {
 			f.say("The %s had no hits: %s", describeBreakpoint(b), b.WhyNoHits)
 		}
 	}

@@ -26,12 +26,14 @@ type dialect struct {
 	firstLine, firstColumn int
 	uris                   bool
 	showsTypes             bool
+	hasTerminal            bool
 }
 
 func (c *connection) initialize(_ context.Context, arguments initializeArguments) (any, error) {
 	d := dialect{
 		firstLine: firstNumber(arguments.LinesStartAt1), firstColumn: firstNumber(arguments.ColumnsStartAt1),
 		uris: arguments.PathFormat == "uri", showsTypes: arguments.SupportsVariableType,
+		hasTerminal: arguments.SupportsRunInTerminalRequest,
 	}
 	if !d.uris && cmp.Or(arguments.PathFormat, "path") != "path" {
 		return nil, fmt.Errorf(`pathFormat is %q; give "path" or "uri"`, arguments.PathFormat)
@@ -46,6 +48,7 @@ func (c *connection) initialize(_ context.Context, arguments initializeArguments
 		SupportsFunctionBreakpoints:       true,
 		SupportsEvaluateForHovers:         true,
 		SupportsDelayedStackTraceLoading:  true,
+		SupportsRestartRequest:            true,
 		SupportsTerminateRequest:          true,
 		ExceptionBreakpointFilters: []dap.ExceptionBreakpointsFilter{
 			{Filter: filterUncaught, Label: "Uncaught Exceptions"},

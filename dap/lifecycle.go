@@ -3,6 +3,7 @@ package dap
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/google/go-dap"
 
@@ -17,8 +18,9 @@ var errStartCancelled = errors.New("the start was cancelled, since the editor en
 type debuggee struct {
 	member  *session.Member
 	noDebug bool
+	plan    plan // guarded by startTurn
 	// capturePoints are those of the captures attribute. They have no mark in the editor that could tell of trouble.
-	capturePoints map[target.BreakpointID]bool
+	capturePoints sync.Map // by id
 	// configuring is cancelled by configurationDone.
 	configuring context.Context
 	configured  context.CancelFunc
@@ -26,36 +28,56 @@ type debuggee struct {
 }
 
 func (c *connection) launch(ctx context.Context, attributes launchAttributes) (any, error) {
-	p, err := attributes.plan(c.client)
+	p, err := c.planLaunch(attributes)
 	if err != nil {
 		return nil, err
 	}
-	spec, err := attributes.spec(c.client.Identity().Host.Dir())
+	return c.begin(ctx, p)
+}
+
+func (c *connection) attach(ctx context.Context, attributes attachAttributes) (any, error) {
+	p, err := c.planAttach(attributes)
 	if err != nil {
 		return nil, err
+	}
+	return c.begin(ctx, p)
+}
+
+func (c *connection) planLaunch(attributes launchAttributes) (plan, error) {
+	p, err := attributes.plan(c.client)
+	if err != nil {
+		return p, err
+	}
+	if p.spec, err = attributes.spec(c.client.Identity().Host.Dir()); err != nil {
+		return p, err
 	}
 	p.options.StopOnEntry = attributes.StopOnEntry && !attributes.NoDebug
 	if attributes.NoDebug {
 		p.noDebug, p.captures = true, nil
 	}
-	return c.begin(ctx, p, func() (*session.Member, error) { return c.client.Start(c.leaving, spec, p.options) })
+	p.spec.Terminal, err = c.terminal(attributes.Console)
+	return p, err
 }
 
-func (c *connection) attach(ctx context.Context, attributes attachAttributes) (any, error) {
+func (c *connection) planAttach(attributes attachAttributes) (plan, error) {
 	p, err := attributes.plan(c.client)
 	if err != nil {
-		return nil, err
+		return p, err
 	}
-	address, err := attributes.address()
-	if err != nil {
-		return nil, err
+	p.join, p.spec = attributes.Session, launch.Spec{SourcePaths: attributes.SourcePaths, Dir: attributes.Cwd}
+	if attributes.listens() {
+		p.spec.Listen, err = attributes.listenAddress()
+	} else {
+		p.spec.Attach, err = attributes.address()
 	}
-	return c.begin(ctx, p, func() (*session.Member, error) {
-		if address == nil {
-			return c.join(attributes.Session, p.options)
-		}
-		return c.client.Start(c.leaving, launch.Spec{Attach: address, SourcePaths: attributes.SourcePaths, Dir: attributes.Cwd}, p.options)
-	})
+	return p, err
+}
+
+func (c *connection) enter(p plan) (*session.Member, error) {
+	if p.join != "" {
+		return c.join(p.join, p.options)
+	}
+	return c.client.Start(c.leaving, p.spec, p.options)
 }
 
 func (c *connection) join(id string, options session.StartOptions) (*session.Member, error) {
@@ -71,7 +93,7 @@ func (c *connection) join(id string, options session.StartOptions) (*session.Mem
 }
 
 // begin enters a session. The editor hears of it after the response.
-func (c *connection) begin(ctx context.Context, p plan, enter func() (*session.Member, error)) (any, error) {
+func (c *connection) begin(ctx context.Context, p plan) (any, error) {
 	c.startTurn <- struct{}{}
 	defer func() { <-c.startTurn }()
 	if c.current.Load() != nil {
@@ -80,30 +102,38 @@ func (c *connection) begin(ctx context.Context, p plan, enter func() (*session.M
 	if c.leaving.Err() != nil {
 		return nil, errStartCancelled
 	}
-	member, err := enter()
+	member, err := c.enter(p)
 	if err != nil && c.leaving.Err() != nil {
 		return nil, errStartCancelled
 	}
 	if err != nil {
 		return nil, err
 	}
-	d := &debuggee{member: member, noDebug: p.noDebug, capturePoints: map[target.BreakpointID]bool{}, fed: make(chan struct{})}
+	d := &debuggee{member: member, noDebug: p.noDebug, plan: p, fed: make(chan struct{})}
 	d.configuring, d.configured = context.WithCancel(ctx)
-	placed := member.ReplaceBreakpoints("captures", p.captures)
+	c.placeCaptures(d)
 	status := member.Status(ctx)
 	c.current.Store(d)
 	return afterwards(func() {
 		c.introduce(status)
-		for i, point := range placed {
-			if point.Err != nil {
-				c.say("captures[%d] is not set: %v", i, point.Err)
-			} else {
-				d.capturePoints[point.ID] = true
-			}
-		}
 		c.out.event("initialized", nil)
 		c.work.Go(func() { newFeed(c, d, status.Access).run(ctx) })
 	}), nil
+}
+
+func (c *connection) placeCaptures(d *debuggee) {
+	for i, point := range d.member.ReplaceBreakpoints("captures", d.plan.captures) {
+		if point.Err != nil {
+			c.say("captures[%d] is not set: %v", i, point.Err)
+		} else {
+			d.capturePoints.Store(point.ID, true)
+		}
+	}
+}
+
+func (d *debuggee) isCapturePoint(id target.BreakpointID) bool {
+	_, is := d.capturePoints.Load(id)
+	return is
 }
 
 func (c *connection) introduce(status session.Status) {
@@ -111,6 +141,14 @@ func (c *connection) introduce(status session.Status) {
 		c.say("Tandem session %s is not shared: %s", status.ID, reason)
 	} else {
 		c.say("Tandem session %s: agents and other editors can join it by this id.", status.ID)
+	}
+	c.tellProgram(status)
+}
+
+func (c *connection) tellProgram(status session.Status) {
+	if status.Listening != "" {
+		c.say("Listening on %s. Start a JVM with %s", status.Listening, status.Option)
+		return
 	}
 	process := dap.ProcessEventBody{Name: status.Program, SystemProcessId: status.PID, IsLocalProcess: status.PID != 0, StartMethod: "attach"}
 	if status.Launched && status.Created {

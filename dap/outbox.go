@@ -2,8 +2,12 @@ package dap
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"encoding/json"
+	"fmt"
 	"io"
+	"sync"
 
 	"github.com/google/go-dap"
 )
@@ -18,6 +22,7 @@ const (
 type outbox struct {
 	queue chan outgoing
 	done  chan struct{}
+	asked sync.Map // a *question that has no answer yet, by its number
 }
 
 type outgoing interface{ number(seq int) }
@@ -30,6 +35,20 @@ type response struct {
 type event struct {
 	dap.Event
 	Body any `json:"body,omitempty"`
+}
+
+// question is a request to the editor.
+type question struct {
+	dap.Request
+	Arguments any `json:"arguments"`
+
+	asked  *sync.Map
+	answer chan dap.Response
+}
+
+func (q *question) number(seq int) {
+	q.ProtocolMessage = dap.ProtocolMessage{Seq: seq, Type: "request"}
+	q.asked.Store(seq, q)
 }
 
 func (r *response) number(seq int) {
@@ -80,4 +99,28 @@ func (o *outbox) refuse(r *request, text string, showUser bool) {
 
 func (o *outbox) event(name string, body any) {
 	o.queue <- &event{dap.Event{Event: name}, body}
+}
+
+// ask sends a request to the editor and waits for its response.
+func (o *outbox) ask(ctx context.Context, command string, arguments any) error {
+	q := &question{dap.Request{Command: command}, arguments, &o.asked, make(chan dap.Response, 1)}
+	o.queue <- q
+	select {
+	case answer := <-q.answer:
+		if !answer.Success {
+			return fmt.Errorf("the editor refused: %.500s", cmp.Or(answer.Message, "it gave no reason"))
+		}
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// answered takes a response from the editor. One that nothing waits for is dropped.
+func (o *outbox) answered(message []byte) {
+	var answer dap.Response
+	_ = json.Unmarshal(message, &answer) // what cannot be read counts as a refusal
+	if q, waiting := o.asked.LoadAndDelete(answer.RequestSeq); waiting {
+		q.(*question).answer <- answer
+	}
 }

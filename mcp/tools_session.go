@@ -12,9 +12,11 @@ import (
 )
 
 var (
+	commandArg     = texts("command", `Launch argv that starts JVMs, such as ["mvn","test"]; no shell`)
+	programArg     = text("program", "Launch this .java file")
 	jarArg         = text("jar", "Launch this jar")
 	mainClassArg   = text("mainClass", "Launch this class")
-	classpathArg   = texts("classpath", "Folders and jars for mainClass")
+	classpathArg   = texts("classpath", "Folders and jars for mainClass; default: built by Maven or Gradle")
 	jvmArgsArg     = texts("jvmArgs", "Options for java")
 	programArgsArg = texts("args", "Arguments for the program")
 	envArg         = textMap("env", "Added to the environment")
@@ -28,19 +30,23 @@ var (
 	pidArg    = integer("pid", "Or a local process").within(1, 1<<31-1)
 	attachArg = object("attach", "Attach to a JVM that has a JDWP agent", takes(hostArg, portArg, pidArg))
 
+	listenHostArg = text("host", "Default: loopback")
+	listenPortArg = integer("port", "Default: any free one").within(0, 65535)
+	listenArg     = object("listen", "Wait for JVMs that connect with server=n", takes(listenHostArg, listenPortArg))
+
 	sessionArg     = text("session", `Join this session, or "auto"`).alias("sessionId")
 	breakpointsArg = objects("breakpoints", "Armed before the program starts; each has the arguments of set_breakpoint or set_exception_breakpoint", breakpointParamsOf)
 
-	launchParams = takes(jarArg, mainClassArg, classpathArg, jvmArgsArg, programArgsArg, envArg, jdkPathArg)
+	launchParams = takes(commandArg, programArg, jarArg, mainClassArg, classpathArg, jvmArgsArg, programArgsArg, envArg, jdkPathArg)
 )
 
 func sessionTools() []tool {
 	return []tool{
 		{
 			name: "start_session", effect: destroys, run: startSession,
-			doc: "Launch a JVM (jar or mainClass), attach to one, or join a session. Also takes the settings of configure.",
+			doc: "Launch a JVM (command, program, jar or mainClass), attach to one, listen, or join a session. Also takes the settings of configure.",
 			params: slices.Concat(launchParams,
-				takes(workingDirArg, sourcePathsArg, startHeldArg, attachArg, sessionArg, breakpointsArg), each(settings, setting.undescribed)),
+				takes(workingDirArg, sourcePathsArg, startHeldArg, attachArg, listenArg, sessionArg, breakpointsArg), each(settings, setting.undescribed)),
 		},
 		{
 			name: "stop_session", effect: destroys, run: stopSession,
@@ -85,11 +91,15 @@ func startSession(ctx context.Context, c *call) (reply, error) {
 	} else if status.Created && status.State == session.Waiting {
 		note = whyWait + ", so the program waits; set_breakpoint or resume starts it"
 	}
+	if len(status.Targets) == 0 && status.State == session.InProgress {
+		note = "no JVM is there yet; each that comes is armed before it runs"
+	}
 	if mode == "attach" && !status.Created {
 		note = "this program was already being debugged, so you joined that session"
 	}
 
 	body := fields{{"status", "attached"}, {"mode", mode}, {"sessionId", status.ID}, {"state", status.State}}.withIf(status.Launched, "pid", status.PID)
+	body = body.and(describeListening(status))
 	if len(status.Targets) > 0 {
 		body = body.with("loadedClasses", status.Targets[0].LoadedClasses).with("description", status.Targets[0].Description)
 	}
@@ -100,28 +110,38 @@ func startSession(ctx context.Context, c *call) (reply, error) {
 	}, nil
 }
 
-// enter launches, attaches or joins, and says which.
+func describeListening(status session.Status) fields {
+	return fields{}.withAny("address", status.Listening).withAny("jvmOption", status.Option)
+}
+
+// enter launches, attaches, listens or joins, and says which.
 func (c *call) enter(ctx context.Context) (mode string, err error) {
 	given := c.args
 	spec := launch.Spec{Dir: workingDirArg.in(given), SourcePaths: sourcePathsArg.in(given)}
-	launches, attaches, joins := given.has(jarArg) || given.has(mainClassArg), given.has(attachArg), given.has(sessionArg)
+	launches := given.has(commandArg) || given.has(programArg) || given.has(jarArg) || given.has(mainClassArg)
+	ways := []bool{launches, given.has(attachArg), given.has(listenArg), given.has(sessionArg)}
 	switch {
-	case launches && !attaches && !joins:
+	case len(slices.DeleteFunc(ways, func(chosen bool) bool { return !chosen })) != 1:
+		return "", errors.New("give exactly one of: jar, mainClass, program, command, attach, listen, session")
+	case launches:
 		mode = "launch"
+		spec.Command, spec.Program = commandArg.in(given), programArg.in(given)
 		spec.Jar, spec.MainClass, spec.ClassPaths = jarArg.in(given), mainClassArg.in(given), classpathArg.in(given)
 		spec.VMArgs, spec.Args, spec.Env, spec.JDK = jvmArgsArg.in(given), programArgsArg.in(given), envArg.in(given), jdkPathArg.in(given)
-	case attaches && !launches && !joins:
+	case given.has(listenArg):
+		mode = "listen"
+		listen := listenArg.in(given)
+		spec.Listen = &launch.Listen{Host: listenHostArg.in(listen), Port: listenPortArg.in(listen)}
+	case given.has(attachArg):
 		mode = "attach"
 		attach := attachArg.in(given)
 		if attach.has(portArg) == attach.has(pidArg) {
 			return "", errors.New("attach needs either port or pid; list_debuggable_jvms shows both")
 		}
 		spec.Attach = &launch.Attach{Host: hostArg.in(attach), Port: portArg.in(attach), PID: pidArg.in(attach)}
-	case joins && !launches && !attaches:
+	default:
 		c.member, err = c.client.Join(sessionArg.in(given), "")
 		return "join", err
-	default:
-		return "", errors.New("give exactly one of: jar, mainClass with classpath, attach, session")
 	}
 	c.member, err = c.client.Start(ctx, spec, session.StartOptions{})
 	return mode, err
@@ -151,7 +171,7 @@ func (c *call) setInitialBreakpoints(breakpoints []args) (outcomes []fields, why
 func (c *call) unusedArguments(mode string) string {
 	var useless params
 	switch mode {
-	case "attach":
+	case "attach", "listen":
 		useless = launchParams
 	case "join":
 		useless = slices.Concat(launchParams, takes(workingDirArg, sourcePathsArg))

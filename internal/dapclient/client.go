@@ -18,7 +18,7 @@ import (
 // ErrEnded is the answer to a wait that the adapter's end cut short.
 var ErrEnded = errors.New("the adapter has ended")
 
-// Message is a response or an event from the adapter.
+// Message is a response, an event or a request from the adapter.
 type Message struct {
 	Seq        int             `json:"seq"`
 	Type       string          `json:"type"`
@@ -28,6 +28,7 @@ type Message struct {
 	Success    bool            `json:"success"`
 	Text       string          `json:"message"`
 	Body       json.RawMessage `json:"body"`
+	Arguments  json.RawMessage `json:"arguments"`
 }
 
 // Decode reads the body into a pointer. It does nothing when either is absent.

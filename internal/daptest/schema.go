@@ -64,6 +64,8 @@ func definitionOf(message dapclient.Message) string {
 		kind, name = "Response", message.Command
 	}
 	switch {
+	case message.Type == "request":
+		kind, name = "Request", message.Command
 	case kind == "Response" && !message.Success:
 		return "ErrorResponse"
 	case name == "" || strings.HasPrefix(name, "tandem/"):
