@@ -86,6 +86,8 @@ func (e *AmbiguousError) Error() string {
 type Reading struct {
 	Limits capture.Limits
 	Level  capture.Level
+	// WhySafe says what keeps the level at capture.Safe, for refusals: "safeMode is on".
+	WhySafe string
 	// AgentPaths applies the path rules that agents know: args[N] is the Nth parameter even where a variable is
 	// called args, and a path with more segments than Limits.MaxDepth is refused.
 	AgentPaths bool
