@@ -1,7 +1,6 @@
 package dap
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -22,14 +21,16 @@ import (
 
 // commonAttributes are those of both launch and attach. Unknown attributes are ignored, since editors add their own.
 type commonAttributes struct {
-	SourcePaths []string          `json:"sourcePaths"`
-	Cwd         string            `json:"cwd"`
-	Workspace   string            `json:"workspace"`
-	AgentAccess string            `json:"agentAccess"`
-	Suspend     string            `json:"suspend"`
-	Captures    []json.RawMessage `json:"captures"`
-	Session     string            `json:"session"`
-	Listen      json.RawMessage   `json:"listen"`
+	SourcePaths []string            `json:"sourcePaths"`
+	Cwd         string              `json:"cwd"`
+	Workspace   string              `json:"workspace"`
+	AgentAccess string              `json:"agentAccess"`
+	Suspend     string              `json:"suspend"`
+	Captures    []json.RawMessage   `json:"captures"`
+	Session     string              `json:"session"`
+	StepFilters stepFilterAttribute `json:"stepFilters"`
+	guardAttributes
+	Listen json.RawMessage `json:"listen"`
 }
 
 type launchAttributes struct {
@@ -62,25 +63,15 @@ type attachAttributes struct {
 	Timeout   json.RawMessage `json:"timeout"` // milliseconds
 }
 
-type captureAttribute struct {
-	File         string   `json:"file"`
-	Class        string   `json:"class"`
-	Line         int      `json:"line"`
-	Method       string   `json:"method"`
-	Captures     []string `json:"captures"`
-	Condition    string   `json:"condition"`
-	HitCondition string   `json:"hitCondition"`
-	MaxHits      int      `json:"maxHits"`
-	Stack        int      `json:"stack"`
-}
-
 // plan is what the attributes ask for.
 type plan struct {
-	spec     launch.Spec
-	join     string // a session's id, in place of spec
-	options  session.StartOptions
-	captures []session.BreakpointSpec
-	noDebug  bool
+	spec       launch.Spec
+	join       string // a session's id, in place of spec
+	options    session.StartOptions
+	captures   []session.BreakpointSpec
+	guards     session.Guards
+	stepFilter target.StepFilter
+	noDebug    bool
 }
 
 func (a commonAttributes) plan(client *session.Client) (p plan, err error) {
@@ -93,8 +84,14 @@ func (a commonAttributes) plan(client *session.Client) (p plan, err error) {
 			return p, err
 		}
 	}
+	if p.stepFilter, err = a.StepFilters.filter(); err != nil {
+		return p, fmt.Errorf("stepFilters: %w", err)
+	}
+	if p.guards, err = a.over(p.guards); err != nil {
+		return p, err
+	}
 	for i, raw := range a.Captures {
-		spec, err := parseCapture(raw)
+		spec, err := parseCapture(raw, p.guards)
 		if err == nil {
 			err = client.CheckBreakpoint(spec)
 		}
@@ -104,21 +101,6 @@ func (a commonAttributes) plan(client *session.Client) (p plan, err error) {
 		p.captures = append(p.captures, spec)
 	}
 	return p, nil
-}
-
-// parseCapture is strict: no editor adds to these, and a misspelt key would lose values without a word.
-func parseCapture(raw json.RawMessage) (session.BreakpointSpec, error) {
-	var a captureAttribute
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&a); err != nil {
-		return session.BreakpointSpec{}, fmt.Errorf("%s; a capture point is an object with file or class, line or method, "+
-			"captures, condition, hitCondition, maxHits and stack", strings.TrimPrefix(explainJSON(err).Error(), "json: "))
-	}
-	return session.BreakpointSpec{
-		Place:    target.Place{File: a.File, Class: a.Class, Line: a.Line, Method: a.Method},
-		Captures: a.Captures, Condition: a.Condition, HitCondition: a.HitCondition, MaxHits: a.MaxHits, Stack: a.Stack,
-	}, nil
 }
 
 func (a launchAttributes) spec(clientDir string) (spec launch.Spec, err error) {

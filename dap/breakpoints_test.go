@@ -36,14 +36,15 @@ func TestConditionsAndRefusals(t *testing.T) {
 
 	var functions dap.SetFunctionBreakpointsResponseBody
 	e.Call("setFunctionBreakpoints", attrs{"breakpoints": []attrs{
-		{"name": "total"}, {"name": "desk.Order.total", "condition": "price == 5"}, {"name": "Order#total", "condition": "price == 6"},
+		{"name": "total"}, {"name": "desk.Order.total", "condition": "price == 5"}, {"name": "Order#total(java.lang.String)", "condition": "price == 6"},
 	}}, &functions)
 	matches(t, functions.Breakpoints[0].Message, "Class.method")
+	matches(t, functions.Breakpoints[2].Message, "parameter list is ignored")
 	for i, price := range []string{"5", "6"} {
 		b := functions.Breakpoints[i+1]
 		same(t, "the function's place", []any{b.Verified, b.Source.Path, b.Line}, []any{true, d.file("TOTAL"), d.line("TOTAL")})
 		e.Move("continue", stop.ThreadId)
-		stop = d.stopsAt(e, "breakpoint", "TOTAL")
+		stop = d.stopsAt(e, "function breakpoint", "TOTAL")
 		same(t, "price", []any{e.Locals(stop.Frame.Id)["price"].Value, stop.HitBreakpointIds}, []any{price, []int{b.Id}})
 	}
 }

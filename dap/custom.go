@@ -41,6 +41,7 @@ type locationInfo struct {
 	MethodName string `json:"methodName"`
 	Line       int    `json:"line"`
 	Path       string `json:"path,omitempty"`
+	Loader     string `json:"loader,omitempty"`
 }
 
 type breakpointInfo struct {
@@ -54,6 +55,11 @@ type breakpointInfo struct {
 	Exception string `json:"exception,omitempty"`
 	Caught    bool   `json:"caught,omitempty"`
 	Uncaught  bool   `json:"uncaught,omitempty"`
+	Unhandled bool   `json:"unhandled,omitempty"`
+	AtExit    bool   `json:"atExit,omitempty"`
+	Field     string `json:"field,omitempty"`
+	OnRead    bool   `json:"onRead,omitempty"`
+	OnWrite   bool   `json:"onWrite,omitempty"`
 
 	Captures     []string `json:"captures"`
 	Condition    string   `json:"condition,omitempty"`
@@ -63,13 +69,15 @@ type breakpointInfo struct {
 	Stack        int      `json:"stack,omitempty"`
 	Stops        string   `json:"stops"`
 
-	State     string         `json:"state"`
-	Message   string         `json:"message,omitempty"`
-	Locations []locationInfo `json:"locations"`
-	Hits      int            `json:"hits"`
-	Dropped   int            `json:"dropped"`
-	Spent     bool           `json:"spent,omitempty"`
-	WhyNoHits string         `json:"whyNoHits,omitempty"`
+	State       string         `json:"state"`
+	Message     string         `json:"message,omitempty"`
+	Locations   []locationInfo `json:"locations"`
+	Hits        int            `json:"hits"`
+	Dropped     int            `json:"dropped"`
+	Spent       bool           `json:"spent,omitempty"`
+	Paused      string         `json:"paused,omitempty"`
+	RateLimited int            `json:"rateLimited,omitempty"`
+	WhyNoHits   string         `json:"whyNoHits,omitempty"`
 }
 
 type breakpointEvent struct {
@@ -192,7 +200,7 @@ func (c *connection) sessionOut(member *session.Member, clients []session.Who, a
 func clientOut(who session.Who) clientInfo { return clientInfo{who.ID, who.Role, who.Name} }
 
 func locationOut(at target.Location, pathOf func(string) string) locationInfo {
-	return locationInfo{at.Class, at.Method, at.Line, pathOf(at.Source)}
+	return locationInfo{at.Class, at.Method, at.Line, pathOf(at.Source), at.Loader}
 }
 
 func breakpointInfoOut(b session.Breakpoint, pathOf func(string) string) breakpointInfo {
@@ -203,14 +211,15 @@ func breakpointInfoOut(b session.Breakpoint, pathOf func(string) string) breakpo
 	return breakpointInfo{
 		ID: b.ID, Owner: clientOut(b.Owner),
 		File: place.File, Class: place.Class, Line: place.Line, Method: place.Method,
-		Exception: place.Exception, Caught: place.Caught, Uncaught: place.Uncaught,
+		Exception: place.Exception, Caught: place.Caught, Uncaught: place.Uncaught, Unhandled: place.Unhandled,
+		AtExit: place.AtExit, Field: place.Field, OnRead: place.OnRead, OnWrite: place.OnWrite,
 		Captures: append([]string{}, spec.Captures...), Condition: spec.Condition, HitCondition: spec.HitCondition,
 		LogMessage: spec.LogMessage, MaxHits: spec.MaxHits, Stack: spec.Stack,
 		Stops:     map[session.StopMode]string{session.StopNever: "never", session.StopOnce: "once", session.StopAlways: "always"}[spec.Stop],
 		State:     map[target.BindState]string{target.Pending: "pending", target.Unbindable: "failed", target.Bound: "bound"}[b.Binding.State],
 		Message:   b.Binding.Reason,
 		Locations: each(b.Binding.Locations, func(at target.Location) locationInfo { return locationOut(at, pathOf) }),
-		Hits:      b.Hits, Dropped: b.Dropped, Spent: b.Spent, WhyNoHits: b.WhyNoHits,
+		Hits:      b.Hits, Dropped: b.Dropped, Spent: b.Spent, WhyNoHits: b.WhyNoHits, Paused: whyPaused(b), RateLimited: b.RateLimited,
 	}
 }
 

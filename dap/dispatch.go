@@ -30,6 +30,8 @@ type route struct {
 	lane   lane
 	// holdsEvents makes the response go out before the events that the request causes.
 	holdsEvents bool
+	// cancellable gives the request a context that ends with it. It is for those that can be dropped halfway.
+	cancellable bool
 }
 
 var routes = map[string]route{
@@ -44,19 +46,30 @@ var routes = map[string]route{
 	"setBreakpoints":          {handle: inSession((*connection).setBreakpoints), lane: inOrder, holdsEvents: true},
 	"setFunctionBreakpoints":  {handle: inSession((*connection).setFunctionBreakpoints), lane: inOrder, holdsEvents: true},
 	"setExceptionBreakpoints": {handle: inSession((*connection).setExceptionBreakpoints), lane: inOrder, holdsEvents: true},
+	"setDataBreakpoints":      {handle: inSession((*connection).setDataBreakpoints), lane: inOrder, holdsEvents: true},
+	"dataBreakpointInfo":      {handle: inSession((*connection).dataBreakpointInfo), cancellable: true},
 
-	"continue": {handle: inSession((*connection).resume), holdsEvents: true},
-	"pause":    {handle: inSession((*connection).pause), holdsEvents: true},
-	"next":     {handle: step(target.StepOver), holdsEvents: true},
-	"stepIn":   {handle: step(target.StepInto), holdsEvents: true},
-	"stepOut":  {handle: step(target.StepOut), holdsEvents: true},
+	"continue":      {handle: inSession((*connection).resume), holdsEvents: true},
+	"pause":         {handle: inSession((*connection).pause), holdsEvents: true},
+	"next":          {handle: step(target.StepOver), holdsEvents: true},
+	"stepIn":        {handle: step(target.StepInto), holdsEvents: true},
+	"stepOut":       {handle: step(target.StepOut), holdsEvents: true},
+	"restartFrame":  {handle: inSession((*connection).restartFrame), holdsEvents: true},
+	"stepInTargets": {handle: inSession((*connection).stepInTargets), cancellable: true},
 
-	"threads":    {handle: plain((*connection).threads)},
-	"stackTrace": {handle: inSession((*connection).stackTrace)},
-	"scopes":     {handle: inSession((*connection).scopes)},
-	"variables":  {handle: inSession((*connection).variables)},
-	"evaluate":   {handle: inSession((*connection).evaluate)},
+	"threads":       {handle: plain((*connection).threads), cancellable: true},
+	"stackTrace":    {handle: inSession((*connection).stackTrace), cancellable: true},
+	"scopes":        {handle: inSession((*connection).scopes)},
+	"variables":     {handle: inSession((*connection).variables), cancellable: true},
+	"evaluate":      {handle: inSession((*connection).evaluate), cancellable: true},
+	"completions":   {handle: inSession((*connection).completions), cancellable: true},
+	"exceptionInfo": {handle: inSession((*connection).exceptionInfo), cancellable: true},
+	"setVariable":   {handle: inSession((*connection).setVariable)},
+	"setExpression": {handle: inSession((*connection).setExpression)},
+	"cancel":        {handle: plain((*connection).cancel), lane: first},
 
+	"tandem/threads":          {handle: inSession((*connection).dumpThreads)},
+	"tandem/reloadClasses":    {handle: inSession((*connection).reloadClasses)},
 	"tandem/status":           {handle: inSession((*connection).status)},
 	"tandem/hits":             {handle: inSession((*connection).hits)},
 	"tandem/removeBreakpoint": {handle: inSession((*connection).removeBreakpoint), holdsEvents: true},
@@ -124,7 +137,11 @@ func (c *connection) dispatch(ctx context.Context, message []byte) {
 		case inOrder:
 			c.queue <- r
 		case beside:
-			c.work.Go(func() { c.run(ctx, r) })
+			end := func() {}
+			if r.route.cancellable { // before the next message, which may cancel it
+				ctx, end = c.cancellations.begin(ctx, r.Seq)
+			}
+			c.work.Go(func() { defer end(); c.run(ctx, r) })
 		}
 	}
 }
@@ -139,6 +156,9 @@ func (c *connection) run(ctx context.Context, r *request) {
 		body, err = r.route.handle(c, ctx, r.Arguments)
 		return err
 	})
+	if err != nil && errors.Is(context.Cause(ctx), errCancelled) {
+		err = errCancelled
+	}
 	if err != nil {
 		c.refuse(r, err)
 		return
@@ -181,6 +201,8 @@ func explainJSON(err error) error {
 		wanted = "a string"
 	case reflect.Int:
 		wanted = "a whole number"
+	case reflect.Float64:
+		wanted = "a number"
 	case reflect.Bool:
 		wanted = "true or false"
 	case reflect.Slice:

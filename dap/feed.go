@@ -112,6 +112,16 @@ func (f *feed) tellEvent(ctx context.Context, e session.Event) {
 		f.breakpointGone(*e.Breakpoint)
 	case session.ConditionFailed:
 		f.say("The condition of %s failed, and such passes are skipped: %s", describeBreakpoint(*e.Breakpoint), e.Breakpoint.ConditionError)
+	case session.BreakpointPaused:
+		f.say("The %s is paused: %s", describeBreakpoint(*e.Breakpoint), whyPaused(*e.Breakpoint))
+		f.breakpointIs("changed", *e.Breakpoint)
+	case session.Reloaded:
+		f.say("%s reloaded %s.", e.By, clip(strings.Join(e.Classes, ", "), maxHitLine))
+		f.invalidate("stacks", "variables")
+	case session.Assigned:
+		if f.isOther(e.By) {
+			f.invalidate("variables")
+		}
 	case session.ClientJoined:
 		f.clients = append(f.clients, e.By)
 		f.sayOf(e.By, "joined the session")
@@ -124,6 +134,12 @@ func (f *feed) tellEvent(ctx context.Context, e session.Event) {
 	case session.AccessChanged:
 		f.access = e.Access
 		f.sayOf(e.By, "set agentAccess to %s", e.Access)
+	}
+}
+
+func (f *feed) invalidate(areas ...dap.InvalidatedAreas) {
+	if f.dialect.Load().refetches {
+		f.out.event("invalidated", dap.InvalidatedEventBody{Areas: areas})
 	}
 }
 
@@ -164,10 +180,10 @@ func (f *feed) breakpointIs(reason string, b session.Breakpoint) {
 	case b.Binding.State == target.Pending && reason == "added":
 		f.say("The %s is not bound yet: %s", describeBreakpoint(b), b.Binding.Reason)
 	}
-	if f.shown.number(b.ID) == 0 {
+	if number, _ := f.shown.find(b.ID); number == 0 {
 		return
 	}
-	if mark := f.breakpointOut(f.member, b); f.shown.change(b.ID, &mark) {
+	if mark, changed := f.shown.change(b.ID, f.breakpointOut(f.member, b)); changed {
 		f.out.event("breakpoint", dap.BreakpointEventBody{Reason: "changed", Breakpoint: mark})
 	}
 }
@@ -209,8 +225,13 @@ func describeBreakpoint(b session.Breakpoint) string {
 	switch {
 	case place.Exception != "":
 		where = "on " + place.Exception
+	case place.Field != "":
+		where = "on " + owner + "." + place.Field
 	case place.Line == 0:
 		where = "at " + owner + "." + place.Method
+	}
+	if place.AtExit {
+		where += ", on exit"
 	}
 	if len(b.Spec.Captures) > 0 {
 		where += " (" + clip(strings.Join(b.Spec.Captures, ", "), maxValueInLine) + ")"

@@ -1,6 +1,7 @@
 package dap
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/google/go-dap"
@@ -32,9 +33,12 @@ func (f *feed) stopped(stop session.Stop) {
 // resumed sends continued for the editor's own moves too: a response cannot say that a step let all threads run.
 func (f *feed) resumed(e session.Event) {
 	thread, from := threadName(e.Stop.Thread), describeLocation(e.Stop.Location)
-	if e.Step == "" {
+	switch e.Step {
+	case "":
 		f.sayOf(e.By, "resumed thread %s from %s", thread, from)
-	} else {
+	case target.StepRestart:
+		f.sayOf(e.By, "restarted a frame of thread %s", thread)
+	default:
 		f.sayOf(e.By, "stepped %s from %s in thread %s", e.Step, from, thread)
 	}
 	f.stopGone(e.Stop.ID)
@@ -69,21 +73,41 @@ func (f *feed) tellStops() {
 		if stop.shown {
 			continue
 		}
-		body := dap.StoppedEventBody{
-			Reason: string(stop.Reason), ThreadId: int(stop.Thread.ID), AllThreadsStopped: stop.AllThreads,
-			Text: printable(stop.Exception), Description: printable(f.describeStop(stop.Stop)),
-		}
-		for _, hit := range stop.Hits {
-			if number := f.shown.number(target.BreakpointID(hit.BreakpointID)); number != 0 {
-				body.HitBreakpointIds = append(body.HitBreakpointIds, number)
-			}
-		}
+		body := f.stoppedOut(stop.Stop)
 		if body.Description != "" && !stop.told {
 			f.say("%s: thread %s is at %s.", body.Description, threadName(stop.Thread), describeLocation(stop.Location))
+		}
+		if stop.Note != "" && !stop.told {
+			f.say("Thread %s has stopped: %s", threadName(stop.Thread), stop.Note)
 		}
 		stop.shown, stop.told = true, true
 		f.out.event("stopped", body)
 	}
+}
+
+func (f *feed) stoppedOut(stop session.Stop) dap.StoppedEventBody {
+	body := dap.StoppedEventBody{
+		Reason: string(stop.Reason), ThreadId: int(stop.Thread.ID), AllThreadsStopped: stop.AllThreads,
+		Text: printable(stop.Exception), Description: printable(f.describeStop(stop)),
+	}
+	if stop.Reason == target.ReasonField {
+		body.Reason = "data breakpoint"
+	}
+	for _, hit := range stop.Hits {
+		id := target.BreakpointID(hit.BreakpointID)
+		number, group := f.shown.find(id)
+		if number != 0 && !slices.Contains(body.HitBreakpointIds, number) {
+			body.HitBreakpointIds = append(body.HitBreakpointIds, number)
+		}
+		switch group {
+		case groupFunctions:
+			body.Reason = "function breakpoint"
+		case groupData: // the event that announces a new breakpoint can follow its first stop
+			body.Description = printable(describeFieldUse(cmp.Or(f.breakpoints[id].Spec.Place.Field, "a field"), hit))
+			body.Text = body.Description
+		}
+	}
+	return body
 }
 
 // describeStop says who brought a stop about. It is empty when that was this editor, whose own wording then applies.

@@ -23,7 +23,8 @@ var (
 	errHitExpired = errors.New("this hit has expired: newer ones took its place, or its breakpoint was removed with its hits")
 )
 
-// stopHandle names a frame, which stands for its variables too, or with ref something that has members.
+// stopHandle names a frame, which stands for its variables too, or with ref something that has members
+// and was reached from that frame.
 type stopHandle struct {
 	at    session.At
 	ref   target.Ref

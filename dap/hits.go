@@ -113,13 +113,17 @@ func (f *feed) printHits(hits []capture.Hit, pathOf func(string) string) {
 	f.out.event("output", body)
 }
 
-// hitLine is a logpoint's message, or else "bp-2 Order.java:42: order.id=7, total=12.5".
+// hitLine is a logpoint's message, or else "bp-2 Order.java:42: order.id=7, total=12.5". An unusual class loader follows.
 func hitLine(hit capture.Hit) string {
+	loader := ""
+	if hit.Loader != "" {
+		loader = " [" + printable(hit.Loader) + "]"
+	}
 	if hit.Message != "" {
-		return printableLines(clip(hit.Message, maxHitLine))
+		return printableLines(clip(hit.Message, maxHitLine)) + loader
 	}
 	var parts []string
-	for _, result := range hit.Captures {
+	for _, result := range shownCaptures(hit) {
 		parts = append(parts, result.Expr+"="+clip(result.String(), maxValueInLine))
 	}
 	if len(hit.Stack) > 1 {
@@ -127,7 +131,7 @@ func hitLine(hit capture.Hit) string {
 	}
 	where := describeLocation(target.Location{Class: hit.Class, Method: hit.Method, Line: hit.Line, Source: hit.Source})
 	line := strings.TrimSuffix(fmt.Sprintf("%s %s: %s", hit.BreakpointID, where, strings.Join(parts, ", ")), ": ")
-	return printable(clip(line, maxHitLine))
+	return printable(clip(line, maxHitLine)) + loader
 }
 
 func describeFrame(frame capture.Frame) string {
@@ -168,7 +172,7 @@ func (c *connection) later(rows func() []dap.Variable) int {
 
 func (c *connection) captureRows(hit capture.Hit) []dap.Variable {
 	var rows []dap.Variable
-	for _, result := range hit.Captures {
+	for _, result := range shownCaptures(hit) {
 		if result.Status == capture.StatusOK {
 			rows = append(rows, c.valueRow(result.Expr, result.Value))
 		} else {
@@ -176,6 +180,9 @@ func (c *connection) captureRows(hit capture.Hit) []dap.Variable {
 		}
 	}
 	rows = append(rows, remark("(thread)", hit.Thread))
+	if hit.Loader != "" {
+		rows = append(rows, remark("(loader)", hit.Loader))
+	}
 	if len(hit.Stack) == 0 {
 		return rows
 	}

@@ -26,13 +26,14 @@ type dialect struct {
 	firstLine, firstColumn int
 	uris                   bool
 	showsTypes             bool
+	refetches              bool // it takes the invalidated event
 	hasTerminal            bool
 }
 
 func (c *connection) initialize(_ context.Context, arguments initializeArguments) (any, error) {
 	d := dialect{
 		firstLine: firstNumber(arguments.LinesStartAt1), firstColumn: firstNumber(arguments.ColumnsStartAt1),
-		uris: arguments.PathFormat == "uri", showsTypes: arguments.SupportsVariableType,
+		uris: arguments.PathFormat == "uri", showsTypes: arguments.SupportsVariableType, refetches: arguments.SupportsInvalidatedEvent,
 		hasTerminal: arguments.SupportsRunInTerminalRequest,
 	}
 	if !d.uris && cmp.Or(arguments.PathFormat, "path") != "path" {
@@ -50,10 +51,19 @@ func (c *connection) initialize(_ context.Context, arguments initializeArguments
 		SupportsDelayedStackTraceLoading:  true,
 		SupportsRestartRequest:            true,
 		SupportsTerminateRequest:          true,
-		ExceptionBreakpointFilters: []dap.ExceptionBreakpointsFilter{
-			{Filter: filterUncaught, Label: "Uncaught Exceptions"},
-			{Filter: filterCaught, Label: "Caught Exceptions"},
-		},
+		SupportsSetVariable:               true,
+		SupportsSetExpression:             true,
+		SupportsClipboardContext:          true,
+		SupportsValueFormattingOptions:    true,
+		SupportsCompletionsRequest:        true,
+		CompletionTriggerCharacters:       []string{"."},
+		SupportsDataBreakpoints:           true,
+		SupportsStepInTargetsRequest:      true,
+		SupportsRestartFrame:              true,
+		SupportsCancelRequest:             true,
+		SupportsExceptionInfoRequest:      true,
+		SupportsExceptionFilterOptions:    true,
+		ExceptionBreakpointFilters:        exceptionFilters(),
 	}, nil
 }
 

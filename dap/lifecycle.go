@@ -18,7 +18,8 @@ var errStartCancelled = errors.New("the start was cancelled, since the editor en
 type debuggee struct {
 	member  *session.Member
 	noDebug bool
-	plan    plan // guarded by startTurn
+	guards  session.Guards // of its logpoints
+	plan    plan           // guarded by startTurn
 	// capturePoints are those of the captures attribute. They have no mark in the editor that could tell of trouble.
 	capturePoints sync.Map // by id
 	// configuring is cancelled by configurationDone.
@@ -109,7 +110,8 @@ func (c *connection) begin(ctx context.Context, p plan) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &debuggee{member: member, noDebug: p.noDebug, plan: p, fed: make(chan struct{})}
+	_, _ = c.client.Configure(func(s *session.Settings) { s.StepFilter = p.stepFilter }) // the plan has checked it
+	d := &debuggee{member: member, noDebug: p.noDebug, guards: p.guards, plan: p, fed: make(chan struct{})}
 	d.configuring, d.configured = context.WithCancel(ctx)
 	c.placeCaptures(d)
 	status := member.Status(ctx)

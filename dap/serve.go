@@ -40,13 +40,14 @@ type connection struct {
 	leaving   context.Context
 	leave     context.CancelFunc
 
-	dialect    atomic.Pointer[dialect]
-	current    atomic.Pointer[debuggee] // nil until launch or attach has succeeded
-	holds      eventHolds
-	handles    stopHandles
-	hitHandles hitHandles
-	shown      shownBreakpoints
-	terminated sync.Once
+	dialect       atomic.Pointer[dialect]
+	current       atomic.Pointer[debuggee] // nil until launch or attach has succeeded
+	holds         eventHolds
+	cancellations cancellations
+	handles       stopHandles
+	hitHandles    hitHandles
+	shown         shownBreakpoints
+	terminated    sync.Once
 }
 
 // Serve speaks the protocol on stream until the editor disconnects, its input ends or ctx is cancelled. Work in

@@ -47,6 +47,13 @@ func clip(text string, maxBytes int) string {
 	return fmt.Sprintf("%s… (%d more characters)", text[:maxBytes], utf8.RuneCountInString(text[maxBytes:]))
 }
 
+func counted(n int, one, several string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, several)
+}
+
 // lastWord returns what follows the last dot, such as a class's simple name.
 func lastWord(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 

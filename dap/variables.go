@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/google/go-dap"
 
@@ -33,12 +34,12 @@ func (c *connection) variables(ctx context.Context, member *session.Member, argu
 	case page.Start < 0 || page.Count < 0:
 		return nil, errors.New("start and count cannot be negative")
 	}
-	variables, err := c.children(ctx, member, arguments.VariablesReference, page)
+	variables, err := c.children(ctx, member, arguments.VariablesReference, page, arguments.Format)
 	// Never nil, which would go out as null.
 	return dap.VariablesResponseBody{Variables: append([]dap.Variable{}, variables...)}, err
 }
 
-func (c *connection) children(ctx context.Context, member *session.Member, reference int, page target.Page) ([]dap.Variable, error) {
+func (c *connection) children(ctx context.Context, member *session.Member, reference int, page target.Page, format *dap.ValueFormat) ([]dap.Variable, error) {
 	if reference >= firstHitHandle {
 		expand, err := c.hitHandles.get(reference)
 		if err != nil {
@@ -52,23 +53,27 @@ func (c *connection) children(ctx context.Context, member *session.Member, refer
 	case err != nil:
 		return nil, err
 	case handle.ref == 0:
-		scope, _, err := member.Variables(ctx, handle.at)
-		rows := c.variablesOut(handle.at.Stop, scope.Variables)
+		scope, stop, err := member.Variables(ctx, handle.at)
+		rows := c.variablesOut(handle.at, scope.Variables, format)
+		if at := slices.IndexFunc(rows, func(row dap.Variable) bool { return row.Name == "$return" }); at >= 0 && stop.Returned != "" {
+			rows[at].Name += " from " + printable(stop.Returned) + "()"
+			rows[at].PresentationHint = &dap.VariablePresentationHint{Kind: "virtual", Attributes: []string{"readOnly"}}
+		}
 		if scope.Note != "" {
 			rows = append(rows, remark("(note)", scope.Note))
 		}
 		return namedPage(rows, page), err
 	case !handle.paged || !page.Indexed:
-		rows, err := c.members(ctx, member, handle, target.Page{Named: true, Indexed: page.Indexed})
+		rows, err := c.members(ctx, member, handle, target.Page{Named: true, Indexed: page.Indexed}, format)
 		return namedPage(rows, page), err
 	}
 	page.Named = page.Named && page.Start == 0 && page.Count == 0 // or every page would repeat the fields
-	return c.members(ctx, member, handle, page)
+	return c.members(ctx, member, handle, page, format)
 }
 
-func (c *connection) members(ctx context.Context, member *session.Member, handle stopHandle, page target.Page) ([]dap.Variable, error) {
+func (c *connection) members(ctx context.Context, member *session.Member, handle stopHandle, page target.Page, format *dap.ValueFormat) ([]dap.Variable, error) {
 	members, err := member.Members(ctx, handle.at.Stop, handle.ref, page)
-	return c.variablesOut(handle.at.Stop, members), err
+	return c.variablesOut(handle.at, members, format), err
 }
 
 // namedPage pages rows that all count as named.
@@ -80,13 +85,13 @@ func namedPage(rows []dap.Variable, page target.Page) []dap.Variable {
 	return rows[:min(cmp.Or(page.Count, len(rows)), len(rows))]
 }
 
-func (c *connection) variablesOut(stop session.StopID, variables []target.Variable) []dap.Variable {
+func (c *connection) variablesOut(at session.At, variables []target.Variable, format *dap.ValueFormat) []dap.Variable {
 	rows := make([]dap.Variable, len(variables))
 	for i, v := range variables {
 		rows[i] = dap.Variable{
-			Name: printable(v.Name), Value: printable(v.Value.String()), EvaluateName: v.Expression,
+			Name: printable(v.Name), Value: valueOut(v.Value, format), EvaluateName: v.Expression,
 			Type:               c.dialect.Load().typeOut(cmp.Or(v.Value.Type, v.DeclaredType)),
-			VariablesReference: c.reference(stop, v.Ref, v.Indexed), IndexedVariables: v.Indexed,
+			VariablesReference: c.reference(at, v.Ref, v.Indexed), IndexedVariables: v.Indexed,
 		}
 		if v.Value.Kind == capture.KindNull && v.DeclaredType != "" {
 			rows[i].Type = c.dialect.Load().typeOut(v.DeclaredType)
@@ -98,11 +103,11 @@ func (c *connection) variablesOut(stop session.StopID, variables []target.Variab
 	return rows
 }
 
-func (c *connection) reference(stop session.StopID, ref target.Ref, indexed int) int {
+func (c *connection) reference(at session.At, ref target.Ref, indexed int) int {
 	if ref == 0 {
 		return 0
 	}
-	return c.handles.add(stopHandle{at: session.At{Stop: stop}, ref: ref, paged: indexed > 0})
+	return c.handles.add(stopHandle{at: at, ref: ref, paged: indexed > 0})
 }
 
 // remark is a row that is ours, not the program's.

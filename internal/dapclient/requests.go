@@ -16,7 +16,7 @@ type Attributes = map[string]any
 func (c *Client) Initialize(ctx context.Context, name string) (capabilities dap.Capabilities, err error) {
 	err = c.Call(ctx, "initialize", dap.InitializeRequestArguments{
 		ClientName: name, AdapterID: "tandem", LinesStartAt1: true, ColumnsStartAt1: true, PathFormat: "path",
-		SupportsVariableType: true, SupportsVariablePaging: true,
+		SupportsVariableType: true, SupportsVariablePaging: true, SupportsInvalidatedEvent: true,
 	}, &capabilities)
 	return capabilities, err
 }

@@ -15,8 +15,11 @@ import (
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
-// containerName stands for the object whose member is assigned. No expression need lead to that object.
-const containerName = "$container"
+// These stand for the object whose member is assigned, and for a map's key. No expression need lead to them.
+const (
+	containerName = "$container"
+	keyName       = "$key"
+)
 
 // Assign is part of target.Halt.
 func (h *halt) Assign(ctx context.Context, ref target.FrameRef, assignment target.Assignment, reading target.Reading) (target.Evaluation, error) {
@@ -36,7 +39,10 @@ func (h *halt) Assign(ctx context.Context, ref target.FrameRef, assignment targe
 			}
 			scope.Bindings = map[string]jdwp.Value{containerName: container}
 			maps.Copy(scope.Bindings, h.bindingsOf(frame))
-			assignment, again = memberAssignment(scope, container, assignment), ""
+			if assignment, err = h.memberAssignment(scope, container, assignment); err != nil {
+				return target.Evaluation{}, err
+			}
+			again = ""
 		}
 		expression, err := eval.CompileAssignment(assignment.Target, assignment.Value)
 		return h.evaluate(scope, again, expression, err), nil
@@ -44,20 +50,28 @@ func (h *halt) Assign(ctx context.Context, ref target.FrameRef, assignment targe
 }
 
 // memberAssignment turns the name of a row into an expression.
-func memberAssignment(scope eval.Scope, container jdwp.Value, row target.Assignment) target.Assignment {
-	sequence := render.Describe(scope.Reader, container, 1).Sequence
+func (h *halt) memberAssignment(scope eval.Scope, container jdwp.Value, row target.Assignment) (target.Assignment, error) {
+	shape := render.Describe(scope.Reader, container, 1)
+	if shape.Proxied { // the rows are those of its target
+		scope.Bindings[containerName] = jdwp.ObjectValue(shape.Object)
+	}
+	sequence, keys := shape.Sequence, h.handles.Keys(shape.Object, row.Target)
 	owner, field, shadowed := strings.Cut(row.Target, ".")
 	switch {
+	case len(keys) > 1:
+		return row, fmt.Errorf("%d keys of this map look alike; assign the entry with put() in an expression", len(keys))
+	case len(keys) == 1:
+		scope.Bindings[keyName], row.Target = keys[0], containerName+"["+keyName+"]"
 	case strings.HasPrefix(row.Target, "["):
 		row.Target = containerName + row.Target
 	case sequence != nil && sequence.IsMap():
 		row.Target = containerName + "[" + row.Target + "]"
 	case shadowed:
 		row.Target = fmt.Sprintf("((%s) %s).%s", owner, containerName, field)
-		return row
+		return row, nil
 	default:
 		row.Target = containerName + "." + row.Target
-		return row
+		return row, nil
 	}
 	// A collection's type arguments are unknown here, so the old element says what box a number goes in.
 	if old, err := eval.Compile(row.Target); err == nil && strings.TrimSpace(row.Value) != "null" {
@@ -65,7 +79,7 @@ func memberAssignment(scope eval.Scope, container jdwp.Value, row target.Assignm
 			row.Value = was.Value.Type + ".valueOf(" + row.Value + ")"
 		}
 	}
-	return row
+	return row, nil
 }
 
 // Complete is part of target.Halt.

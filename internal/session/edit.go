@@ -95,6 +95,9 @@ func (m *Member) Reload(ctx context.Context, folders []string) ([]string, error)
 	return classes, err
 }
 
+// AnnounceChange tells the others that an editor's evaluation may have changed what they show.
+func (m *Member) AnnounceChange() { m.announce(Event{Kind: Assigned}) }
+
 // announce tells the others that this member changed the program.
 func (m *Member) announce(event Event) {
 	s := m.session

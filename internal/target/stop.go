@@ -224,9 +224,14 @@ type Variable struct {
 	Ref        Ref
 	// Indexed counts the members that can be paged by index.
 	Indexed int
+	// Field is set when it is one.
+	Field Field
 	// Lazy marks a variable whose value costs a call into the program. It is the only member behind Ref.
 	Lazy bool
 }
+
+// Field names a field by the class that declares it.
+type Field struct{ Class, Name string }
 
 // Evaluation is the result of an expression at a stop.
 type Evaluation struct {

@@ -3,9 +3,11 @@ package inspect
 
 import (
 	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/jvm/layout"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/render"
 	"github.com/tandem-debug/tandem/internal/target"
@@ -20,6 +22,7 @@ type Handles struct {
 	mu       sync.Mutex
 	handles  []handle // a Ref is an index, plus one
 	refs     map[identity]target.Ref
+	keys     map[entryName][]jdwp.Value
 	pinned   []jdwp.ObjectID
 	released bool
 }
@@ -48,7 +51,9 @@ type handle struct {
 }
 
 // New returns the handles of a new stop.
-func New(vm *mirror.VM) *Handles { return &Handles{vm: vm, refs: map[identity]target.Ref{}} }
+func New(vm *mirror.VM) *Handles {
+	return &Handles{vm: vm, refs: map[identity]target.Ref{}, keys: map[entryName][]jdwp.Value{}}
+}
 
 var plainPath = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(\.[\pL_$][\pL\pN_$]*|\[\d+\]|\(\d*\))*$`)
 
@@ -123,6 +128,30 @@ func (h *Handles) Thread(ref target.Ref) (*mirror.Thread, bool) {
 func (h *Handles) Container(ref target.Ref) (jdwp.Value, bool) {
 	found, ok := h.lookup(ref)
 	return found.value, ok && found.role == roleMembers
+}
+
+// entryName is what a row of a map is called.
+type entryName struct {
+	in   jdwp.ObjectID
+	name string
+}
+
+func (h *Handles) rememberKeys(in jdwp.ObjectID, rows []target.Variable, entries []layout.Entry) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, entry := range entries {
+		if row := (entryName{in, rows[i].Name}); !slices.Contains(h.keys[row], entry.Key) {
+			h.keys[row] = append(h.keys[row], entry.Key)
+		}
+	}
+}
+
+// Keys returns the keys of a map that Members has shown under a name. The name cannot be read back instead:
+// 5 may be a Long, and RED a constant.
+func (h *Handles) Keys(in jdwp.ObjectID, name string) []jdwp.Value {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.keys[entryName{in, name}])
 }
 
 // Release ends all handles and lets their objects be collected. It takes effect with the next flush.

@@ -73,6 +73,11 @@ func (h *Handles) fields(r *mirror.Reader, parent handle, shape *render.Shape, l
 		}
 	}
 	variables := h.variables(r, parent.thread, rows, limits)
+	for i, member := range members {
+		if member.Field != nil {
+			variables[i].Field = target.Field{Class: member.Field.Owner.Name, Name: member.Field.Name}
+		}
+	}
 	if left := len(all) - len(members); left > 0 {
 		variables = append(variables, restRow(fmt.Sprintf("%d more fields", left)))
 	}
@@ -114,6 +119,7 @@ func (h *Handles) elements(r *mirror.Reader, parent handle, shape *render.Shape,
 	var variables []target.Variable
 	if sequence.IsMap() {
 		variables = h.entries(r, parent.thread, operand, sequence.Collection, entries, limits)
+		h.rememberKeys(shape.Object, variables, entries)
 	} else {
 		rows := make([]row, len(entries))
 		for i, entry := range entries {
