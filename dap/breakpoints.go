@@ -52,10 +52,22 @@ func (c *connection) setBreakpoints(_ context.Context, member *session.Member, a
 		declared := stopping(b.Condition, b.HitCondition)
 		declared.places, declared.err = []target.Place{{File: path, Line: d.lineIn(b.Line)}}, pathErr
 		if b.LogMessage != "" {
-			declared.spec.LogMessage, declared.spec.Stop, declared.spec.Guards = b.LogMessage, session.StopNever, c.current.Load().guards
+			declared.spec.LogMessage, declared.spec.Stop, declared.spec.Guards = b.LogMessage, session.StopNever, *c.current.Load().guards.Load()
 		}
 		return declared
 	})), nil
+}
+
+func (c *connection) breakpointLocations(ctx context.Context, member *session.Member, arguments dap.BreakpointLocationsArguments) (any, error) {
+	d := c.dialect.Load()
+	path, err := d.sourceIn(arguments.Source)
+	if err != nil {
+		return nil, err
+	}
+	lines, err := member.CodeLines(ctx, path, d.lineIn(arguments.Line), d.lineIn(max(arguments.Line, arguments.EndLine)))
+	return dap.BreakpointLocationsResponseBody{Breakpoints: each(lines, func(line int) dap.BreakpointLocation {
+		return dap.BreakpointLocation{Line: d.lineOut(line)}
+	})}, err
 }
 
 func (c *connection) setFunctionBreakpoints(_ context.Context, member *session.Member, arguments dap.SetFunctionBreakpointsArguments) (any, error) {

@@ -47,6 +47,7 @@ var routes = map[string]route{
 	"setFunctionBreakpoints":  {handle: inSession((*connection).setFunctionBreakpoints), lane: inOrder, holdsEvents: true},
 	"setExceptionBreakpoints": {handle: inSession((*connection).setExceptionBreakpoints), lane: inOrder, holdsEvents: true},
 	"setDataBreakpoints":      {handle: inSession((*connection).setDataBreakpoints), lane: inOrder, holdsEvents: true},
+	"breakpointLocations":     {handle: inSession((*connection).breakpointLocations), cancellable: true},
 	"dataBreakpointInfo":      {handle: inSession((*connection).dataBreakpointInfo), cancellable: true},
 
 	"continue":      {handle: inSession((*connection).resume), holdsEvents: true},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/go-dap"
 
@@ -18,8 +19,8 @@ var errStartCancelled = errors.New("the start was cancelled, since the editor en
 type debuggee struct {
 	member  *session.Member
 	noDebug bool
-	guards  session.Guards // of its logpoints
-	plan    plan           // guarded by startTurn
+	guards  atomic.Pointer[session.Guards] // of its logpoints
+	plan    plan                           // guarded by startTurn
 	// capturePoints are those of the captures attribute. They have no mark in the editor that could tell of trouble.
 	capturePoints sync.Map // by id
 	// configuring is cancelled by configurationDone.
@@ -110,10 +111,9 @@ func (c *connection) begin(ctx context.Context, p plan) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, _ = c.client.Configure(func(s *session.Settings) { s.StepFilter = p.stepFilter }) // the plan has checked it
-	d := &debuggee{member: member, noDebug: p.noDebug, guards: p.guards, plan: p, fed: make(chan struct{})}
+	d := &debuggee{member: member, noDebug: p.noDebug, plan: p, fed: make(chan struct{})}
 	d.configuring, d.configured = context.WithCancel(ctx)
-	c.placeCaptures(d)
+	c.applyPlan(d)
 	status := member.Status(ctx)
 	c.current.Store(d)
 	return afterwards(func() {
@@ -123,7 +123,10 @@ func (c *connection) begin(ctx context.Context, p plan) (any, error) {
 	}), nil
 }
 
-func (c *connection) placeCaptures(d *debuggee) {
+// applyPlan sets what belongs to the editor and not to the program.
+func (c *connection) applyPlan(d *debuggee) {
+	_, _ = c.client.Configure(func(s *session.Settings) { s.StepFilter = d.plan.stepFilter }) // the plan has checked it
+	d.guards.Store(new(d.plan.guards))
 	for i, point := range d.member.ReplaceBreakpoints("captures", d.plan.captures) {
 		if point.Err != nil {
 			c.say("captures[%d] is not set: %v", i, point.Err)

@@ -41,7 +41,7 @@ func (c *connection) restart(_ context.Context, member *session.Member, argument
 	if err != nil {
 		return nil, err
 	}
-	c.placeCaptures(d)
+	c.applyPlan(d)
 	if d.configuring.Err() != nil {
 		member.Go()
 	}

@@ -68,7 +68,7 @@ func (c *connection) stackTrace(ctx context.Context, member *session.Member, arg
 
 // sourcePaths is Member.SourcePath for many frames or hits at once, which mostly share their files.
 func sourcePaths(member *session.Member) func(relative string) string {
-	found := map[string]string{}
+	found := map[string]string{"": ""}
 	return func(relative string) string {
 		if _, known := found[relative]; !known {
 			found[relative] = member.SourcePath(relative)
