@@ -30,6 +30,8 @@ type visit struct {
 	frame    *mirror.Frame
 	bindings map[string]jdwp.Value
 	began    time.Time
+	leave    func()
+	overdue  bool // a call has timed out, and its breakpoint has been told
 
 	described bool
 	report    target.Arrival
@@ -38,9 +40,8 @@ type visit struct {
 // arrive evaluates conditions, takes captures, moves a step along, and then resumes the thread or hands it to a halt.
 func (t *vmTarget) arrive(r *mirror.Reader, a arrival) {
 	v := &visit{arrival: a, target: t, reader: r, thread: t.vm.StoppedAt(a.event.Thread, a.event.Location)}
-	t.awaitThaw()
-	t.code.RLock()
-	defer t.code.RUnlock()
+	v.leave = t.traffic.enter(v.thread.ID)
+	defer v.leave()
 	v.thread.Refresh()
 	v.began = time.Now()
 	var err error
@@ -105,7 +106,8 @@ func (v *visit) snapshot(p *point) target.Snapshot {
 	pass := target.Pass{Holds: true, Thread: target.ThreadID(v.thread.ID)}
 	if p.condition != nil {
 		var err error
-		if pass.Holds, err = p.condition.Test(scope); r.Err() != nil {
+		pass.Holds, err = p.condition.Test(scope)
+		if v.checkOverdue(p); r.Err() != nil {
 			return target.Snapshot{}
 		} else if err != nil {
 			pass.Failure = err.Error()
@@ -121,12 +123,22 @@ func (v *visit) snapshot(p *point) target.Snapshot {
 	r.Each(len(p.captures)+1, func(i int) {
 		if i < len(p.captures) {
 			snapshot.Captures[i], _ = p.captures[i].Capture(scope)
+			v.checkOverdue(p)
 		} else if v.describe(); p.Stack > 0 {
 			snapshot.Stack, _, _ = stack(r, v.thread, 0, p.Stack) // the values are worth having without it
 		}
 	})
 	snapshot.Cost = time.Since(judged)
 	return snapshot
+}
+
+// checkOverdue follows each evaluation. Calls run one at a time, so the first to see an overdue one made it.
+func (v *visit) checkOverdue(p *point) {
+	if !v.overdue && v.thread.Overdue() != nil && v.reader.Err() == nil {
+		v.overdue = true
+		name, _ := mirror.Await(v.reader, v.reader.VM.Conn.ThreadName(v.thread.ID))
+		v.target.observer.CallOverdue(p.ID, namedThread(v.thread.ID, name))
+	}
 }
 
 // describe names the thread and its place, once. The name is read every time, since pools rename their threads.
@@ -167,7 +179,8 @@ func (v *visit) stop(all bool, step *stepper) {
 		})
 	if all {
 		// The event's own suspension is traded for the one of all threads. With both, no call could run.
-		t.freeze()
+		v.leave()
+		t.traffic.freezeInTurn()
 		t.resumeThread(v.thread.ID)
 	}
 	v.report.Halt, v.report.AllThreads = halt, all

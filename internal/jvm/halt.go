@@ -24,6 +24,7 @@ type halt struct {
 	target   *vmTarget
 	own      *mirror.Thread
 	all      bool
+	paused   bool                  // its one thread was suspended by command
 	bindings map[string]jdwp.Value // of its own top frame
 	caught   bool                  // of its exception
 	onEnd    func()
@@ -245,9 +246,12 @@ func (h *halt) release(stepping *mirror.Thread, prepare func()) {
 			if ownResume {
 				t.resumeThread(thread.ID)
 			}
+			if h.paused {
+				t.traffic.unpause(thread.ID)
+			}
 		})
 	}
 	if h.all {
-		t.thaw()
+		t.traffic.thaw()
 	}
 }

@@ -17,8 +17,9 @@ func (t *vmTarget) Pause(ctx context.Context, id target.ThreadID, all bool) (tar
 	return read(ctx, t, func(r *mirror.Reader) (target.Arrival, error) {
 		thread := jdwp.ThreadID(id)
 		if all {
-			t.freeze()
-		} else if _, err := mirror.Await(r, t.vm.Conn.SuspendThread(thread)); err != nil {
+			t.traffic.freeze()
+		} else if _, err := mirror.Await(r, t.traffic.pause(thread)); err != nil {
+			t.traffic.unpause(thread)
 			return target.Arrival{}, threadError(err)
 		}
 		t.mu.Lock()
@@ -29,6 +30,7 @@ func (t *vmTarget) Pause(ctx context.Context, id target.ThreadID, all bool) (tar
 		}
 		paused := t.vm.Paused(thread)
 		stop := t.newHalt(paused, all, nil)
+		stop.paused = !all
 		name, err := mirror.Await(r, t.vm.Conn.ThreadName(thread))
 		if err != nil {
 			return target.Arrival{}, errors.Join(threadError(err), stop.Resume(ctx))
@@ -74,37 +76,4 @@ func mostTelling(r *mirror.Reader, steps []*stepper) jdwp.ThreadID {
 		return mirror.Await(r, r.VM.Conn.FrameCount(jdwp.ThreadID(thread.ID)))
 	})
 	return jdwp.ThreadID(all[slices.Index(depths, slices.Max(depths))].ID)
-}
-
-// freeze suspends every thread, with the next flush.
-func (t *vmTarget) freeze() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.allStops++; t.allStops == 1 {
-		t.thawed = make(chan struct{})
-	}
-	t.vm.Conn.SuspendVM()
-}
-
-// thaw undoes one freeze.
-func (t *vmTarget) thaw() {
-	t.mu.Lock()
-	t.vm.Conn.ResumeVM()
-	if t.allStops--; t.allStops == 0 {
-		close(t.thawed)
-		t.thawed = nil
-	}
-	t.mu.Unlock()
-	_ = t.vm.Conn.Flush()
-}
-
-// awaitThaw holds back an arrival while all threads are stopped. Its calls could not run, and a second stop
-// would take the person away from the first.
-func (t *vmTarget) awaitThaw() {
-	t.mu.Lock()
-	thawed := t.thawed
-	t.mu.Unlock()
-	if thawed != nil {
-		_, _ = receive(t.life, t, thawed)
-	}
 }

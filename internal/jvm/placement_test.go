@@ -40,6 +40,8 @@ func TestLinesBindBeforeTheyFirstRun(t *testing.T) {
 		{"FIRST-BLOCK", "1", "1"},
 		{"SECOND-BLOCK", "1", "1"},
 		{"SHARED-LINE", "seed", "57 57"},
+		{"SPREAD", "1", "1"},
+		{"LOOP-HEAD", "spread", "2 3 4"},
 		{"FINALLY", "cleanups", "0 10"},
 	}
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
@@ -88,6 +90,8 @@ func TestMethodsAndExceptionsBindByName(t *testing.T) {
 		capture, want string
 	}{
 		{target.Place{Class: "Main", Method: "twice"}, "args[0]", `4 "ab"`},
+		{target.Place{Class: "Main", Method: "countDown"}, "n", "3 2"},
+		{target.Place{Class: "Main", Method: "drain"}, "n", "3 2"},
 		{target.Place{Class: "Main$Nested", Method: "compareTo"}, "size", "3"},
 		{target.Place{Class: "Nested", Method: "<init>"}, "1", "1 1"},
 		{target.Place{Class: "Nested", Method: "Nested"}, "1", "1 1"},

@@ -3,6 +3,7 @@ package jvm
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tandem-debug/tandem/internal/jvm/bind"
@@ -17,6 +18,7 @@ type point struct {
 	condition *eval.Expression // nil without one
 	captures  []*eval.Expression
 	site      *bind.Site
+	looping   sync.Map // the threads that are on their way back to the entry
 
 	// Strings are read the quick way from the second hit on, until one turns out to be huge.
 	recorded, sawHugeString atomic.Bool

@@ -29,6 +29,12 @@ type change struct {
 
 // Reload is part of target.Target.
 func (t *vmTarget) Reload(ctx context.Context, folders []string) ([]string, error) {
+	select {
+	case t.reloading <- struct{}{}:
+		defer func() { <-t.reloading }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	folders = append(slices.Clone(folders), t.binder.ClassPath.Folders(ctx)...)
 	if len(folders) == 0 {
 		return nil, errors.New("this program loads no class from a folder of this machine; name the folder that holds the new class files")
@@ -121,10 +127,8 @@ func runsMethod(r *mirror.Reader, method *mirror.Method, compiled classfile.Meth
 
 // redefine stops every thread meanwhile, so that none passes a breakpoint between its removal and its return.
 func (t *vmTarget) redefine(r *mirror.Reader, changes []change) (names []string, err error) {
-	t.code.Lock()
-	defer t.code.Unlock()
-	t.freeze()
-	defer t.thaw()
+	t.traffic.freeze()
+	defer t.traffic.thaw()
 	t.mu.Lock()
 	points, steps := slices.Collect(maps.Values(t.points)), slices.Collect(maps.Values(t.steps))
 	t.mu.Unlock()

@@ -47,8 +47,8 @@ type vmTarget struct {
 	dispatched chan struct{} // closed when the dispatcher has ended
 	startEvent chan struct{}
 	roundTrip  time.Duration
-	// code is held for reading by each arrival, so that no method changes and no brief freeze begins under one.
-	code sync.RWMutex
+	traffic    *traffic
+	reloading  chan struct{} // holds a token during a Reload
 
 	mu           sync.Mutex
 	hold         func() // lets the JVM run, while it waits for that
@@ -58,8 +58,6 @@ type vmTarget struct {
 	exits        map[jdwp.ThreadID]*exitWait
 	reloaded     map[*mirror.Class][sha256.Size]byte // the class files that Reload installed
 	virtualStops int
-	allStops     int           // halts that hold every thread
-	thawed       chan struct{} // closed when the last of them ends
 }
 
 func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmTarget, error) {
@@ -75,6 +73,7 @@ func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmT
 	peer, isTCP := socket.RemoteAddr().(*net.TCPAddr)
 	t := &vmTarget{
 		vm: vm, requests: events.NewTable(conn), log: log, socket: socket, local: isTCP && peer.IP.IsLoopback(),
+		traffic: newTraffic(conn), reloading: make(chan struct{}, 1),
 		dispatched: make(chan struct{}), startEvent: make(chan struct{}, 1),
 		points: map[target.BreakpointID]*point{}, steps: map[jdwp.ThreadID]*stepper{},
 		exits: map[jdwp.ThreadID]*exitWait{}, reloaded: map[*mirror.Class][sha256.Size]byte{}, roundTrip: time.Since(asked),
@@ -82,6 +81,7 @@ func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmT
 	t.binder = bind.Binder{Requests: t.requests, ClassPath: classpath.New("", nil), Go: t.inBackground}
 	t.binder.Sources = &origin.Locator{ClassPath: t.binder.ClassPath, Log: log}
 	t.life, t.endLife = context.WithCancel(context.Background())
+	context.AfterFunc(t.life, t.traffic.close)
 	go t.dispatch()
 	return t, nil
 }

@@ -48,10 +48,8 @@ func namedThread(id jdwp.ThreadID, name string) target.Thread {
 // ThreadStates is part of target.Target. Every thread stands still meanwhile, or locks would seem to have two owners.
 func (t *vmTarget) ThreadStates(ctx context.Context, also []target.ThreadID, frames int) ([]target.ThreadState, error) {
 	return read(ctx, t, func(r *mirror.Reader) ([]target.ThreadState, error) {
-		t.code.Lock() // a capture's call could not run under the freeze
-		defer t.code.Unlock()
-		t.freeze()
-		defer t.thaw()
+		t.traffic.freeze()
+		defer t.traffic.thaw()
 		ids, err := mirror.Await(r, t.vm.Conn.AllThreads())
 		if err != nil {
 			return nil, err

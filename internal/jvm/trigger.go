@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tandem-debug/tandem/internal/jvm/bind"
@@ -30,11 +31,14 @@ func (v *visit) reachedPoints() (points []*point) {
 		v.bindings, v.report.Reason = map[string]jdwp.Value{"e": exception, exceptionName: exception}, target.ReasonException
 	}
 	var atExit []*point
+	// One instruction can be where the last turn of a loop led, and the branch of the next.
+	slices.SortStableFunc(v.triggers, func(a, b *bind.Trigger) int { return cmp.Compare(startsTurn(a), startsTurn(b)) })
 	for _, trigger := range v.triggers {
 		p, _ := trigger.Owner.(*point)
 		switch {
+		case p.followLoop(v.thread.ID, trigger.Role):
 		case slices.Contains(points, p) || slices.Contains(atExit, p) || !v.receiverFits(trigger) || !v.throwFits(p.Place):
-		case trigger.AtExit:
+		case trigger.Role == bind.Exits:
 			atExit = append(atExit, p)
 		default:
 			points = append(points, p)
@@ -47,6 +51,23 @@ func (v *visit) reachedPoints() (points []*point) {
 		v.target.awaitExit(v.reader, v.frame, atExit, nil)
 	}
 	return points
+}
+
+func startsTurn(trigger *bind.Trigger) int {
+	if trigger.Role == bind.Loops {
+		return 1
+	}
+	return 0
+}
+
+// followLoop reports an event that is part of a loop at the start of a method, and no call of it.
+func (p *point) followLoop(thread jdwp.ThreadID, role bind.Role) bool {
+	if role == bind.Loops {
+		p.looping.Store(thread, true)
+		return true
+	}
+	_, looped := p.looping.LoadAndDelete(thread)
+	return looped || role == bind.LoopEnds
 }
 
 // receiverFits errs towards a hit too many, which shows, and not towards a miss, which does not.

@@ -32,27 +32,34 @@ func (m *Member) SetAgentAccess(access Access) error {
 	}
 	s := m.session
 	s.mu.Lock()
-	var after deferred
-	if access != s.access {
-		s.access = access
-		s.publish(Event{Kind: AccessChanged, By: m.Who(), Access: access})
-		for _, other := range s.members {
-			if other.role() != Agent {
-				continue
-			}
-			other.notify("%s set agentAccess to %s", m.Who(), access)
-			if access != Full {
-				after = append(after, s.dropHolds(other, m.Who())...)
-			}
-		}
-		after = append(after, s.reconcileAll()...)
-	}
+	after := s.setAccess(access, m.Who())
 	s.mu.Unlock()
 	after.run()
 	return nil
 }
 
 // The methods below need session.mu.
+
+func (s *Session) setAccess(access Access, by Who) (after deferred) {
+	if access == s.access {
+		return nil
+	}
+	s.access = access
+	s.publish(Event{Kind: AccessChanged, By: by, Access: access})
+	for _, m := range s.members {
+		if m.role() != Agent {
+			continue
+		}
+		if !s.has(Editor) {
+			m.notify("%s left, so agentAccess is %s again", by, access)
+			continue
+		}
+		if m.notify("%s set agentAccess to %s", by, access); access != Full {
+			after = append(after, s.dropHolds(m, by)...)
+		}
+	}
+	return append(after, s.reconcileAll()...)
+}
 
 func (m *Member) access() Access {
 	switch {
@@ -72,6 +79,8 @@ func (m *Member) mayRead() error {
 	switch {
 	case m.left:
 		return ErrNoSession
+	case m.access() == Off && !m.session.has(Editor):
+		return errors.New("a person who has since left this session set agentAccess to off; call stop_session")
 	case m.access() == Off:
 		return errAccessOff
 	}
@@ -100,6 +109,16 @@ func (m *Member) level() capture.Level {
 		return capture.Eval
 	}
 	return capture.Getters
+}
+
+func (m *Member) whySafe() string {
+	switch {
+	case m.client.identity.ReadOnly:
+		return "this server runs with --read-only"
+	case m.access() != Full:
+		return "the person in this session set agentAccess to observe"
+	}
+	return "safeMode is on"
 }
 
 func (m *Member) redacts() bool {

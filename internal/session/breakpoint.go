@@ -76,6 +76,8 @@ type Breakpoint struct {
 	// Paused says which guard has disarmed it, if one has. RateLimited counts the hits that MaxRate left out.
 	Paused      string
 	RateLimited int
+	// CallsOff says why it no longer calls into the program, if it does not.
+	CallsOff string
 	// HeldFor is how long it has kept threads waiting in all, apart from stops.
 	HeldFor time.Duration
 	// RoundTrips is how often the thread waited for us at the latest hit.
@@ -112,6 +114,7 @@ type progress struct {
 	stopsComing                             int // verdicts to stop whose threads have not arrived yet
 	heldFor                                 time.Duration
 	guardState
+	callsOff   string
 	roundTrips int
 }
 
@@ -270,7 +273,7 @@ func (b *breakpoint) view(redact bool) Breakpoint {
 		ID: b.id, Owner: b.owner.Who(), Spec: b.spec, Binding: b.binding(), Hits: b.hits, Dropped: dropped,
 		Passes: b.passes, ConditionFalse: b.conditionFalse, ConditionErrors: b.conditionErrors, ConditionError: b.conditionError,
 		WillStop: b.willStop(), Spent: b.spent, HeldFor: b.heldFor, RoundTrips: b.roundTrips,
-		Paused: b.paused, RateLimited: b.rateLimited,
+		Paused: b.paused, RateLimited: b.rateLimited, CallsOff: b.callsOff,
 	}
 	if redact {
 		view.ConditionError = capture.Result{Expr: b.spec.Condition, Status: capture.StatusError, Error: b.conditionError}.Redact().Error
@@ -294,11 +297,11 @@ func (s *Session) whyNoHits(b *breakpoint, view Breakpoint) string {
 	case view.Passes > 0:
 		return fmt.Sprintf("reached %d times; the condition was false each time", view.Passes)
 	case view.Binding.State != target.Bound && !s.live() && len(b.bindings) > 0:
-		return "the program ended before it could bind: " + view.Binding.Reason
+		return s.run.howItEnded() + " before it could bind: " + view.Binding.Reason
 	case view.Binding.State != target.Bound:
 		return view.Binding.Reason
 	case !s.live():
-		return "the program ended without reaching it"
+		return s.run.howItEnded() + " without reaching it"
 	case !s.run.started:
 		return "the program has not been started"
 	}

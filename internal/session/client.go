@@ -122,29 +122,40 @@ func (c *Client) Member() (*Member, error) {
 
 // Join enters the session with an id, or AutoSession. workspace replaces the client's own unless it is empty.
 func (c *Client) Join(id, workspace string) (*Member, error) {
-	if current := c.Current(); current != nil && current.session.id == id {
+	s, err := c.registry.choose(id, c.workspaceOr(workspace))
+	if err != nil {
+		return nil, err
+	}
+	if current := c.Current(); current != nil && current.session == s {
 		current.makeExplicit()
 		return current, nil
 	}
 	if err := c.leaveImplicitJoin(); err != nil {
 		return nil, err
 	}
-	r := c.registry
+	c.registry.mu.Lock()
+	defer c.registry.mu.Unlock()
+	if c.registry.byID(s.id) != s {
+		return nil, fmt.Errorf("session %s has just ended", s.id)
+	}
+	return c.enter(s, false)
+}
+
+func (r *Registry) choose(id, workspace string) (*Session, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if id != AutoSession {
 		if s := r.byID(id); s != nil {
-			return c.enter(s, false)
+			return s, nil
 		}
 		return nil, &ChoiceError{fmt.Sprintf("there is no session %q", id), summaries(r.sessions)}
 	}
-	workspace = c.workspaceOr(workspace)
 	running := r.where(func(s *Session) bool { return s.workspace == workspace && s.live() })
 	switch len(running) {
 	case 0:
 		return nil, &ChoiceError{"no session is running in " + workspace, summaries(r.sessions)}
 	case 1:
-		return c.enter(running[0], false)
+		return running[0], nil
 	}
 	return nil, &ChoiceError{"several sessions are running in " + workspace, summaries(running)}
 }
@@ -173,7 +184,7 @@ func (c *Client) leaveImplicitJoin() error {
 	if !current.isImplicit() {
 		return c.alreadyIn(current)
 	}
-	c.Leave()
+	c.exit(current) // its settings stay, since it never asked for that session: safeMode must not lapse
 	return nil
 }
 

@@ -159,8 +159,12 @@ func (m *Member) awaitStop(ctx context.Context, patient bool) (Outcome, error) {
 		}
 	}
 	limit = cmp.Or(limit, m.client.Settings().StopWait)
-	err := s.await(ctx, beforeClientsGiveUp(limit), func() bool { return m.unshown() != nil || s.run.over || m.mayRead() != nil })
-	if err = cmp.Or(err, m.mayRead()); err != nil {
+	refusal := m.mayRead
+	if m.awaitsOwnStop() { // which cannot come once the person has lowered the agents' access
+		refusal = func() error { return m.mayControl("stopping") }
+	}
+	err := s.await(ctx, beforeClientsGiveUp(limit), func() bool { return m.unshown() != nil || s.run.over || refusal() != nil })
+	if err = cmp.Or(err, refusal()); err != nil {
 		return Outcome{}, err
 	}
 	switch st := m.unshown(); {
@@ -187,7 +191,7 @@ func (m *Member) giveUp(waited time.Duration) error {
 	if st := m.shown; st != nil {
 		message += fmt.Sprintf("; %s is held by %s, and releasing it needs its stop_id", st.ID, st.holders[0].Who())
 	}
-	return errors.New(message + ". With wait set, resume can be repeated and mode B stays armed")
+	return errors.New(message + ". To stop there after all, set it again, and call resume with wait, which keeps mode B armed however long it takes")
 }
 
 // Step moves a stopped thread to its next place, and waits up to wait for it to get there. The thread is at.Thread,

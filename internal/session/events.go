@@ -27,6 +27,7 @@ const (
 	BreakpointRemoved                  // Breakpoint, By
 	ConditionFailed                    // Breakpoint: the first failure in a run
 	BreakpointPaused                   // Breakpoint: a guard has disarmed it
+	CallsStopped                       // Breakpoint: one of its calls timed out
 	Reloaded                           // Classes, By: frames and variables may have changed
 	Assigned                           // By: a variable may have changed
 	ClientJoined                       // By

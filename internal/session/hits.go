@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/tandem-debug/tandem/capture"
@@ -62,10 +63,28 @@ func (t *liveTarget) Reading(id target.BreakpointID) (target.Reading, bool) {
 		AgentPaths: b.owner.role() == Agent, CallTimeout: captureCallTimeout,
 	}
 	reading.ShallowRoots = reading.AgentPaths && b.spec.Limits.MaxDepth == 0
-	if b.spec.SafeMode {
-		reading.Level = capture.Safe
+	switch {
+	case reading.Level == capture.Safe:
+		reading.WhySafe = b.owner.whySafe()
+	case b.spec.SafeMode:
+		reading.Level, reading.WhySafe = capture.Safe, "this breakpoint has safe_mode"
+	case b.callsOff != "":
+		reading.Level, reading.WhySafe = capture.Safe, "an earlier call of this breakpoint timed out"
 	}
 	return reading, true
+}
+
+// CallOverdue is part of target.Observer. Another such call would take another thread, so the breakpoint makes no more.
+func (t *liveTarget) CallOverdue(id target.BreakpointID, thread target.Thread) {
+	s := t.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if b := s.breakpoint(id); b != nil && b.callsOff == "" {
+		b.callsOff = fmt.Sprintf("a call timed out after %s, and thread %.80q stays inside it until it returns. "+
+			"This breakpoint now only reads fields; set it again to allow calls", captureCallTimeout, thread.Name)
+		b.owner.notify("%s: %s", id, b.callsOff)
+		s.publishBreakpoint(CallsStopped, b, Who{})
+	}
 }
 
 // Judge is part of target.Observer. A condition without a value counts as false, and says so.

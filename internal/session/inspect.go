@@ -105,7 +105,7 @@ func (m *Member) open(at At, purpose Purpose) (reader, error) {
 	case Eval:
 		err = m.spend("eval", &st.spentBy(m).Eval, settings.Budgets.Eval)
 	}
-	reading := target.Reading{Limits: editorLimits, Level: m.level(), CallTimeout: stopCallTimeout}
+	reading := target.Reading{Limits: editorLimits, Level: m.level(), WhySafe: m.whySafe(), CallTimeout: stopCallTimeout}
 	if purpose == Copy {
 		reading.Limits = copyLimits
 	}

@@ -37,15 +37,25 @@ type run struct {
 	targets  []*liveTarget
 	threads  map[ThreadID]threadRef
 
-	connected     bool // its start has returned; failure says if that failed
+	connected     bool   // its start has returned; failure says if that failed
+	undo          func() // see saveRun; nil once it is connected
 	failure       error
 	acceptFailure error // why no more targets come
 	started       bool
 	ending        bool
 	deadline      time.Time // when what is left of an ending run is killed
 	treeGone      bool
+	detached      bool
 	over          bool
 	exitCode      *int
+}
+
+// howItEnded does not say of an attached program, which may well run on, that it ended.
+func (r *run) howItEnded() string {
+	if r.detached {
+		return "the debugger detached"
+	}
+	return "the program ended"
 }
 
 func noRun() *run { return &run{ending: true, over: true} }
@@ -216,7 +226,7 @@ func (s *Session) endRun() (after deferred) {
 	if listener := r.listener; listener != nil {
 		after = append(after, func() { _ = listener.Close() })
 	}
-	if !r.launched {
+	if r.detached = !r.launched; r.detached {
 		for _, t := range s.liveTargets() {
 			after = append(after, t.detach)
 		}

@@ -62,6 +62,7 @@ type Member struct {
 	suspendAll bool
 	lastActive time.Time
 	shown      *stop      // the stop last shown to it
+	follows    ThreadID   // the thread of its shown stop, after a step from there
 	lost       *endedStop // its shown stop, ended by another, while it has not been told
 	notices    []string
 	spellings  []string // paths as it wrote them, the latest last
@@ -136,6 +137,10 @@ func (s *Session) dismiss(m *Member) (after deferred, empty bool) {
 	}
 	after = append(after, s.dropHolds(m, m.Who())...)
 	s.publish(Event{Kind: ClientLeft, By: m.Who()})
+	// A guest's word does not outlast the visit, or an agent would be locked out of its own program.
+	if creator := s.run.creator; creator != nil && creator.role() == Agent && !s.has(Editor) {
+		after = append(after, s.setAccess(Full, m.Who())...)
+	}
 	return after, len(s.members) == 0
 }
 

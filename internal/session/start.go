@@ -17,7 +17,7 @@ import (
 type StartOptions struct {
 	// Workspace replaces the client's own.
 	Workspace string
-	// Access, from an editor, is set before any breakpoint is armed. Empty leaves it as it is.
+	// Access, from an editor, is set before any breakpoint is armed. Empty is Full for a new run, and no change for a join.
 	Access      Access
 	StopOnEntry bool
 	// SuspendAll is Member.SetSuspendAll, in time for the stop on entry.
@@ -46,6 +46,9 @@ func (c *Client) Start(ctx context.Context, spec launch.Spec, options StartOptio
 	}
 	m.SetSuspendAll(options.SuspendAll)
 	m.noteSpelling(append([]string{spec.Dir, options.Workspace}, spec.SourcePaths...)...)
+	if r.creator == m && m.role() == Editor {
+		options.Access = cmp.Or(options.Access, Full)
+	}
 	if options.Access != "" {
 		err = m.SetAgentAccess(options.Access)
 	}
@@ -133,7 +136,9 @@ func (c *Client) takePlace(spec launch.Spec, address, workspace string) (*Member
 	defer s.mu.Unlock()
 	if !joining {
 		s.finishRun(s.run) // the one before may still be dying
+		before := s.saveRun()
 		s.beginRun(m, spec, address)
+		s.run.undo = before
 		m.feed = s.newFeed()
 	}
 	return m, s.run, nil
@@ -157,7 +162,21 @@ func (s *Session) beginRun(creator *Member, spec launch.Spec, address string) {
 	for _, b := range s.breakpoints {
 		b.stopExpiry()
 		b.progress = progress{}
-		b.owner.notify("%s started run %d of this session; %s is armed again", creator.Who(), s.run.number, b.id)
+	}
+}
+
+// saveRun returns what brings back the last run, for when the next never connects: a failed start must not replace
+// what an agent is still reading. Both need s.mu.
+func (s *Session) saveRun() (undo func()) {
+	last, seen := s.run, map[*breakpoint]progress{}
+	for _, b := range s.breakpoints {
+		seen[b] = b.progress
+	}
+	return func() {
+		s.run = last
+		for b, before := range seen {
+			b.progress = before
+		}
 	}
 }
 
@@ -219,9 +238,21 @@ func (s *Session) settle(r *run, failure error) {
 	if failure != nil && s.run == r {
 		after = s.endRun()
 	}
+	for _, b := range s.breakpoints {
+		if failure == nil && r.number > 1 && b.announced {
+			b.owner.notify("%s started run %d of this session; %s is armed again", r.creator.Who(), r.number, b.id)
+		}
+	}
+	undo := r.undo
+	r.undo = nil
 	s.wake()
 	s.mu.Unlock()
 	after.run()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if failure != nil && s.run == r && undo != nil && r.number > 1 {
+		undo()
+	}
 }
 
 func (s *Session) awaitConnected(ctx context.Context, r *run) error {

@@ -78,9 +78,9 @@ func (m *Member) Status(ctx context.Context) Status {
 	for _, t := range s.liveTargets() {
 		status.Targets = append(status.Targets, t.Info())
 	}
-	for i, st := range s.stops {
+	for _, st := range s.stops {
 		view := st.view(m)
-		if status.Stops = append(status.Stops, view); i == 0 || st == m.shown {
+		if status.Stops = append(status.Stops, view); st == m.current() {
 			status.Current = &view
 		}
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -191,7 +192,7 @@ func (st *stop) spentBy(m *Member) *Budgets {
 }
 
 func (m *Member) show(st *stop) {
-	m.shown, m.lost, st.shownTo[m] = st, nil, true
+	m.shown, m.follows, m.lost, st.shownTo[m] = st, 0, nil, true
 }
 
 // find returns the stop that at means, and shows it.
@@ -208,16 +209,34 @@ func (m *Member) find(at At) (*stop, error) {
 		if covering := s.covering(at.Thread); len(covering) > 0 {
 			found = covering[0]
 		}
-	case m.shown != nil:
-		found = m.shown
-	case len(s.stops) > 0:
-		found = s.stops[0]
+	default:
+		found = m.current()
 	}
 	if found == nil {
 		return nil, m.whyNoStop(at)
 	}
 	m.show(found)
 	return found, nil
+}
+
+// current is the stop that a call means when it names none. While another steps the thread that the member was
+// looking at, that is this thread's next stop, and never another thread's.
+func (m *Member) current() *stop {
+	s := m.session
+	switch {
+	case m.shown != nil:
+		return m.shown
+	case m.stepOfFollowed() != nil:
+		return nil
+	}
+	return cmp.Or(s.firstStop(func(st *stop) bool { return st.Thread.ID == m.follows }), s.firstStop(func(*stop) bool { return true }))
+}
+
+func (m *Member) stepOfFollowed() *step {
+	if at := slices.IndexFunc(m.session.steps, func(step *step) bool { return step.thread == m.follows }); at >= 0 {
+		return m.session.steps[at]
+	}
+	return nil
 }
 
 func (m *Member) whyNoStop(at At) error {
@@ -230,12 +249,16 @@ func (m *Member) whyNoStop(at At) error {
 	switch {
 	case at.Stop != "":
 		return fmt.Errorf("there is no stop %q; the session's status lists those in force", at.Stop)
+	case !s.live() && s.run.detached:
+		return fmt.Errorf("%w; the debugger has detached, and the program runs on without it", ErrNotStopped)
 	case !s.live():
 		return fmt.Errorf("%w; the program has ended", ErrNotStopped)
 	case at.Thread != 0:
 		return fmt.Errorf("%w; that thread is running: pause it first", ErrNotStopped)
 	case m.lost != nil:
 		return fmt.Errorf("%w; %w", ErrNotStopped, m.lost.err())
+	case m.stepOfFollowed() != nil:
+		return fmt.Errorf("%w; a step by %s is under way, and resume waits for its stop", ErrNotStopped, m.stepOfFollowed().by.Who())
 	}
 	return fmt.Errorf("%w; set a breakpoint with mode B, then call resume to wait for it", ErrNotStopped)
 }
@@ -277,7 +300,9 @@ func (s *Session) endStop(st *stop, by Who, step target.StepKind) {
 			}
 		}
 		if m.shown == st {
-			m.shown = nil
+			if m.shown = nil; step != "" {
+				m.follows = st.Thread.ID
+			}
 		}
 	}
 	if by != (Who{}) {

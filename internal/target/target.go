@@ -132,6 +132,8 @@ type Observer interface {
 	Judge(id BreakpointID, pass Pass) Verdict
 	// Arrived reports the hits of one thread at one place, its stop, or both. Hits are reported before the thread goes on.
 	Arrived(Arrival)
+	// CallOverdue says that a call made for a breakpoint timed out, and that the thread is still inside it.
+	CallOverdue(id BreakpointID, thread Thread)
 	// StepAbandoned says that a step will end in no stop, because its thread ended.
 	StepAbandoned(thread ThreadID)
 	// Rebound says that a binding changed after Arm returned.

@@ -21,6 +21,7 @@ type spot struct {
 	method   *mirror.Method
 	index    int64
 	receiver *mirror.Type
+	role     Role
 }
 
 // install makes the site's requests in one class. What it made is in the result even on an error.
@@ -43,6 +44,8 @@ func (s *Site) install(r *mirror.Reader, class *mirror.Class) (found classSite, 
 		if spots, err = exitSpots(r, spots); len(spots) == 0 {
 			found.problem = "the method never returns normally"
 		}
+	} else if s.place.Line == 0 && err == nil {
+		spots, err = withLoops(r, spots)
 	}
 	loader, loaderErr := r.LoaderName(class)
 	if err = cmp.Or(err, loaderErr); err != nil {
@@ -54,14 +57,14 @@ func (s *Site) install(r *mirror.Reader, class *mirror.Class) (found classSite, 
 		at := spots[i].method.At(spots[i].index)
 		if locations[i], failures[i] = origin.Describe(r, at); failures[i] == nil {
 			locations[i].Loader = loader
-			trigger := &Trigger{Owner: s.owner, Receiver: spots[i].receiver, AtExit: s.place.AtExit}
+			trigger := &Trigger{Owner: s.owner, Receiver: spots[i].receiver, Role: spots[i].role}
 			found.requests[i], failures[i] = s.binder.Requests.Set(r, trigger, jdwp.EventBreakpoint, jdwp.LocationOnly(at))
 		}
 	})
 	for i, failure := range failures {
 		if failure != nil {
 			err = failure
-		} else {
+		} else if spots[i].role <= Exits {
 			found.locations = append(found.locations, locations[i])
 		}
 	}
@@ -123,6 +126,7 @@ func exitSpots(r *mirror.Reader, within []spot) (exits []spot, err error) {
 		if err != nil {
 			return nil, err
 		}
+		in.role = Exits
 		for _, in.index = range returns {
 			exits = append(exits, in)
 		}
@@ -144,14 +148,18 @@ func (s *Site) lineSpots(r *mirror.Reader, class *mirror.Class, code origin.Code
 			if at, ok := code.Written(line.Number); !ok || at.Line != s.place.Line || !wanted(at.Source) {
 				continue
 			}
+			var echo bool
 			if source.IsKotlin(code.Source) {
-				if again, err := resumes(r, code, method, table, i); err != nil {
-					return nil, err
-				} else if again {
-					continue
-				}
+				echo, err = resumes(r, code, method, table, i)
+			} else {
+				echo, err = continuesStatement(r, method, table, i)
 			}
-			spots = append(spots, spot{method: method, index: line.Index})
+			if err != nil {
+				return nil, err
+			}
+			if !echo {
+				spots = append(spots, spot{method: method, index: line.Index})
+			}
 		}
 		return spots, err
 	})

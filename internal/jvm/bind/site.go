@@ -70,8 +70,7 @@ type Trigger struct {
 	Owner any
 	// Receiver is set for an inherited method. The site is then reached only where "this" is of that type.
 	Receiver *mirror.Type
-	// AtExit says that the event is at a return instruction, and that the site is the method's exit after it.
-	AtExit bool
+	Role     Role
 	// Field is set where the event is the use of one. Receiver then applies to the field's object.
 	Field *mirror.Field
 }

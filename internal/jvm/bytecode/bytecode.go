@@ -13,6 +13,7 @@ const (
 	opIreturn         = 0xac
 	opReturn          = 0xb1
 	opInvokeVirtual   = 0xb6
+	opInvokeStatic    = 0xb8
 	opInvokeInterface = 0xb9
 	opMonitorEnter    = 0xc2
 	opWide            = 0xc4
@@ -36,6 +37,39 @@ func (i Instruction) Callee() (poolIndex int, calls bool) {
 		return 0, false
 	}
 	return int(binary.BigEndian.Uint16(i.Bytes[1:])), true
+}
+
+// StaticCallee is Callee for static methods alone.
+func (i Instruction) StaticCallee() (poolIndex int, calls bool) {
+	poolIndex, _ = i.Callee()
+	return poolIndex, i.Bytes[0] == opInvokeStatic
+}
+
+// TakesOperands reports an instruction that uses what earlier ones left on the stack, and so cannot begin a statement.
+// It is false for a static call, where the callee's parameters decide.
+func (i Instruction) TakesOperands() bool {
+	switch op := i.Bytes[0]; {
+	case op >= 0x2e && op < opIinc: // array loads, stores, stack shuffles, arithmetic
+		return true
+	case op > opIinc && op <= 0xa6: // conversions, comparisons, conditional branches
+		return true
+	case op >= opIreturn && op < opReturn, op == 0xb3: // putstatic
+		return true
+	default: // fields of objects, calls, new arrays, athrow, casts, monitors
+		return op >= 0xb4 && op <= 0xc3 && op != opInvokeStatic && op != 0xbb
+	}
+}
+
+// Branch returns where a goto or an if leads.
+func (i Instruction) Branch() (to int64, conditional, branches bool) {
+	const opGoto, opGotoWide = 0xa7, 0xc8
+	switch op := i.Bytes[0]; {
+	case op == opGotoWide:
+		return i.Index + int64(int32(binary.BigEndian.Uint32(i.Bytes[1:]))), false, true
+	case op >= 0x99 && op <= opGoto, op == 0xc6, op == 0xc7:
+		return i.Index + int64(int16(binary.BigEndian.Uint16(i.Bytes[1:]))), op != opGoto, true
+	}
+	return 0, false, false
 }
 
 // Instructions yields a method's instructions in order. It ends early at one that is cut short.

@@ -54,6 +54,16 @@ public class Main {
         return cleanups;
     }
 
+    static void countDown(int n) {
+        while (n > 0) n--;
+    }
+
+    static void drain(int n) {
+        do {
+            n--;
+        } while (n > 0);
+    }
+
     static int twice(int n) { return 2 * n; }
 
     static String twice(String s) { return s + s; }
@@ -85,6 +95,16 @@ public class Main {
         Runnable shared = () -> seed++; shared.run(); // SHARED-LINE
         guarded(false);
         guarded(true);
+        countDown(3);
+        countDown(2);
+        drain(3);
+        drain(2);
+        int spread = Math.max( // SPREAD
+            Math.abs(-1),
+            Math.abs(-2));
+        for (int turn = 0; turn < 2; turn++) { // LOOP-HEAD
+            spread++;
+        }
         twice(4);
         twice("ab");
         new Sibling().work(5);
