@@ -1,5 +1,5 @@
 // Package daptest gives tests an editor on the real binary. When DAP_SCHEMA names the protocol's official JSON schema,
-// every message from the adapter is checked against it.
+// every message in either direction is checked against it.
 package daptest
 
 import (
@@ -69,17 +69,12 @@ func Start(t testing.TB, options Options) *Editor {
 	check(t, err)
 	defer stderr.Close()
 	cmd.Env, cmd.Dir, cmd.Stderr = slices.Concat(os.Environ(), options.Env), options.Dir, stderr
-	schema, err := loadSchema()
-	check(t, err)
+	checkMessage := CheckSchema(t)
 
 	e := &Editor{t: t, log: &transcript{}}
 	e.Client, err = dapclient.Start(cmd, func(fromAdapter bool, raw []byte) {
 		e.log.add(fromAdapter, raw)
-		if fromAdapter && schema != nil {
-			if err := schema.validate(raw); err != nil {
-				t.Errorf("a message breaks the protocol's schema: %v\n%.2000s", err, raw)
-			}
-		}
+		checkMessage(fromAdapter, raw)
 	})
 	check(t, err)
 	t.Cleanup(func() { e.finish(stderr.Name()) })

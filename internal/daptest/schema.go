@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -42,6 +43,32 @@ var loadSchema = sync.OnceValues(func() (*protocolSchema, error) {
 	return &protocolSchema{resolved, root.Definitions}, err
 })
 
+// CheckSchema returns an observer that fails the test on a message that breaks the schema. A test may send such a
+// request on purpose, and the adapter must then not accept it.
+func CheckSchema(t testing.TB) dapclient.Observer {
+	t.Helper()
+	schema, err := loadSchema()
+	check(t, err)
+	var badRequests sync.Map // what is wrong, by seq
+	return func(fromAdapter bool, raw []byte) {
+		if schema == nil {
+			return
+		}
+		var message dapclient.Message
+		_ = json.Unmarshal(raw, &message) // validate reports it
+		switch err := schema.validate(raw); {
+		case err == nil:
+		case fromAdapter || message.Type == "response":
+			t.Errorf("a message breaks the protocol's schema: %v\n%.2000s", err, raw)
+		default:
+			badRequests.Store(message.Seq, fmt.Sprintf("%v\n%.2000s", err, raw))
+		}
+		if fault, bad := badRequests.Load(message.RequestSeq); bad && fromAdapter && message.Success {
+			t.Errorf("a request that breaks the protocol's schema was sent and accepted: %s", fault)
+		}
+	}
+}
+
 func (s *protocolSchema) validate(raw []byte) error {
 	var message dapclient.Message
 	var instance any
@@ -60,12 +87,13 @@ func (s *protocolSchema) validate(raw []byte) error {
 
 func definitionOf(message dapclient.Message) string {
 	kind, name := "Event", message.Event
-	if message.Type == "response" {
+	switch message.Type {
+	case "request":
+		kind, name = "Request", message.Command
+	case "response":
 		kind, name = "Response", message.Command
 	}
 	switch {
-	case message.Type == "request":
-		kind, name = "Request", message.Command
 	case kind == "Response" && !message.Success:
 		return "ErrorResponse"
 	case name == "" || strings.HasPrefix(name, "tandem/"):

@@ -23,3 +23,25 @@ func TestSchemaTellsGoodMessagesFromBad(t *testing.T) {
 		}
 	}
 }
+
+type failures struct {
+	testing.TB
+	count int
+}
+
+func (f *failures) Errorf(string, ...any) { f.count++ }
+
+func TestABadRequestFailsTheTestUnlessItIsRefused(t *testing.T) {
+	if schema, _ := loadSchema(); schema == nil {
+		t.Skip("DAP_SCHEMA does not name the protocol's schema")
+	}
+	for outcome, want := range map[string]int{`true`: 1, `false,"body":{}`: 0} {
+		seen := &failures{TB: t}
+		observe := CheckSchema(seen)
+		observe(false, []byte(`{"seq":1,"type":"request","command":"next","arguments":{}}`))
+		observe(true, []byte(`{"seq":1,"type":"response","request_seq":1,"command":"next","success":`+outcome+`}`))
+		if seen.count != want {
+			t.Errorf("with success=%s: %d failures, want %d", outcome, seen.count, want)
+		}
+	}
+}
