@@ -315,7 +315,7 @@ func (m *Member) Pause(ctx context.Context, thread ThreadID) (Stop, error) {
 		}
 	}
 	if first == nil || !slices.Contains(s.stops, first) {
-		return Stop{}, target.ErrGone
+		return Stop{}, s.run.noTarget()
 	}
 	m.show(first)
 	return first.view(m), nil

@@ -69,7 +69,7 @@ func (m *Member) Reload(ctx context.Context, folders []string) ([]string, error)
 		err = errors.New("reloading classes is refused: safeMode is on; turn it off with configure")
 	}
 	if err == nil && len(s.liveTargets()) == 0 {
-		err = target.ErrGone
+		err = s.run.noTarget()
 	}
 	s.mu.Unlock()
 	folders = slices.Clone(folders)

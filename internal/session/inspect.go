@@ -22,7 +22,9 @@ func (m *Member) Classes(ctx context.Context, part string, includeProxies bool) 
 		return err
 	})
 	if err == nil && !asked {
-		err = target.ErrGone
+		m.session.mu.Lock()
+		err = m.session.run.noTarget()
+		m.session.mu.Unlock()
 	}
 	classes = slices.DeleteFunc(classes, func(c target.Class) bool { return c.Proxy && !includeProxies })
 	slices.SortStableFunc(classes, func(a, b target.Class) int { return cmp.Compare(a.Name, b.Name) })

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -194,6 +195,14 @@ func (r *run) whyNoTarget() string {
 	return "no program is running"
 }
 
+// noTarget is the answer to a request that needs a target and found none.
+func (r *run) noTarget() error {
+	if r.ending || r.listener == nil && r.shape == target.Direct {
+		return target.ErrGone
+	}
+	return errors.New("no program is connected just now; wait for the next to start")
+}
+
 // forgetOldTargets keeps a run that forks for every test from growing without end.
 func (s *Session) forgetOldTargets(r *run) {
 	gone := slices.DeleteFunc(slices.Clone(r.targets), func(t *liveTarget) bool { return !t.gone })
@@ -249,13 +258,25 @@ func (s *Session) beginEnding(r *run) {
 	}
 	// Shutdown hooks cannot run while every thread is stopped, and a program that never started has none.
 	grace := shutdownGrace
-	if !r.started && r.hasTargets() || slices.ContainsFunc(s.stops, func(st *stop) bool { return st.AllThreads }) {
+	if !r.started && (r.shape == target.Direct || r.hasTargets()) || slices.ContainsFunc(s.stops, func(st *stop) bool { return st.AllThreads }) {
 		grace = 0
 	}
 	r.ending, r.deadline = true, time.Now().Add(grace)
+	stopped := slices.DeleteFunc(slices.Clone(r.targets), func(t *liveTarget) bool {
+		return grace == 0 || !slices.ContainsFunc(s.stops, func(st *stop) bool { return st.target == t })
+	})
 	s.forgetStops(func(t *liveTarget) bool { return t.run == r })
-	if r.process != nil {
-		r.process.End(grace)
+	if process := r.process; process != nil {
+		s.spawn(func() {
+			defer process.End(grace)
+			ctx, cancel := context.WithTimeout(context.Background(), grace)
+			defer cancel()
+			for _, t := range stopped {
+				if err := t.KeepStopped(ctx); err != nil {
+					s.log.WithError(err).Debug("could not ready a target for its end")
+				}
+			}
+		})
 	}
 }
 

@@ -108,6 +108,8 @@ type Target interface {
 	SourcePaths(ctx context.Context, relative string) []string
 	// CodeLines returns the lines of a file, from and to included, that have code, loaded or not. They are sorted.
 	CodeLines(ctx context.Context, file string, from, to int) ([]int, error)
+	// KeepStopped readies a program that is about to be asked to exit, so that no stopped thread runs on as it does.
+	KeepStopped(ctx context.Context) error
 	// Detach leaves the program running as if it had never been debugged. The observer's Gone follows.
 	Detach(ctx context.Context)
 }

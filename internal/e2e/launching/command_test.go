@@ -3,6 +3,7 @@
 package launching
 
 import (
+	"fmt"
 	"net"
 	"os/exec"
 	"path/filepath"
@@ -63,6 +64,7 @@ func TestTwoJVMsStopSideBySideAndEndTogether(t *testing.T) {
 
 	d.EndProgram()
 	equal(t, "the hooks that ran", strings.Count(d.Printed(), "hook ran"), 2)
+	equal(t, "a stopped thread ran on", strings.Contains(d.Printed(), "asleep"), false)
 }
 
 func TestAJVMInTheBackgroundKeepsTheRunGoing(t *testing.T) {
@@ -151,6 +153,8 @@ func TestListenArmsEveryJVMBeforeMain(t *testing.T) {
 		first := d.Capture(d.At("FIRST"), "args[0]")
 		contains(t, first.WhyNoHits, "waiting for a program to connect to "+status.Listening)
 		d.Go()
+		_, err := d.Pause(d.Context(), 0)
+		contains(t, fmt.Sprint(err), "no program is connected")
 
 		silent, err := net.Dial("tcp", status.Listening)
 		check(t, err)
@@ -181,19 +185,18 @@ func TestListenArmsEveryJVMBeforeMain(t *testing.T) {
 func TestEndingRunsShutdownHooksAndThenKills(t *testing.T) {
 	t.Parallel()
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
-		for hook, want := range map[string]struct {
+		for orders, want := range map[string]struct {
 			printed string
 			code    int
-		}{"hook": {"hook ran", 128 + 15}, "stuck": {"hook is stuck", 128 + 9}} {
-			d := sessiontest.Launch(t, jobs(t, jdk), "jobs.Job", "one", hook, "sleep")
+		}{"hook sleep": {"hook ran\n", 128 + 15}, "stuck sleep": {"hook is stuck\n", 128 + 9}, "sleep": {"", 128 + 15}} {
+			d := sessiontest.Launch(t, jobs(t, jdk), "jobs.Job", strings.Fields("one "+orders)...)
 			d.RunTo("ASLEEP")
 			d.Set(session.BreakpointSpec{Place: d.At("HOOK"), Stop: session.StopAlways}) // it must not hold the hook
 			d.EndProgram()
 			status := d.Status(d.Context())
 			equal(t, "the exit code", *status.ExitCode, want.code)
 			equal(t, "the process lives", alive(status.PID), false)
-			// The stopped thread stays until the hooks are done. The JVM itself resumes it as it exits.
-			contains(t, d.Printed(), "job one null\n"+want.printed+"\n")
+			equal(t, "the output, without a word from the stopped thread", d.Printed(), "job one null\n"+want.printed)
 		}
 	})
 }

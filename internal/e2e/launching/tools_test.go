@@ -108,18 +108,22 @@ func TestMaven(t *testing.T) {
 	p := newProject(t, tool(t, "TANDEM_TEST_MAVEN", "the mvn program"), "build.gradle", "settings.gradle")
 	write(t, filepath.Join(p.Sources, ".mvn", "maven.config"), "--offline\n-Dmaven.repo.local="+mavenRepository(t)+"\n")
 
+	write(t, filepath.Join(p.Sources, "mvnw"), "#!/bin/sh\ntouch wrapped\nexec mvn \"$@\"\n")
+	check(t, os.Chmod(filepath.Join(p.Sources, "mvnw"), 0o755))
+
 	t.Run("a class path is built across modules", func(t *testing.T) {
 		spec := launch.Spec{MainClass: "shop.app.Main", Project: "shop-app"}
 		equal(t, "the hits", p.prices(t, spec, func(status session.Status) {
 			equal(t, "it has the tests' libraries", strings.Contains(fmt.Sprint(commandLine(t, status.PID)), "junit"), false)
 		}), "3,null")
+		equal(t, "the wrapper ran", exists(filepath.Join(p.Sources, "wrapped")), true)
 	})
 	t.Run("$Test serves a library's main class", func(t *testing.T) {
 		spec := launch.Spec{MainClass: "org.junit.runner.JUnitCore", Args: []string{"shop.app.ManyTest"}, Project: "shop-app", ClassPaths: []string{"$Test"}}
 		equal(t, "the hits", p.prices(t, spec, nil), "7,null")
 	})
 	t.Run("each fork of the tests keeps its argLine", func(t *testing.T) {
-		equal(t, "the hits", p.prices(t, command("mvn test"), func(status session.Status) { expectNoAgent(t, status.PID) }), `1,"pom" 7,"pom"`)
+		equal(t, "the hits", p.prices(t, command("./mvnw test"), func(status session.Status) { expectNoAgent(t, status.PID) }), `1,"pom" 7,"pom"`)
 	})
 	t.Run("tests in Maven's own JVM", func(t *testing.T) {
 		equal(t, "the hits", p.prices(t, command("mvn test -Dtest=ManyTest -DfailIfNoTests=false -DforkCount=0"), nil), "7,null")
@@ -133,7 +137,7 @@ func TestMaven(t *testing.T) {
 	})
 	t.Run("a build that fails gives its own words", func(t *testing.T) {
 		write(t, filepath.Join(p.Sources, "core/src/main/java/shop/core/Draft.java"), "package shop.core; class Draft { Missing m; }")
-		contains(t, refusal(t, p.Fixture, launch.Spec{MainClass: "shop.app.Main", Dir: p.Sources, Env: p.env}), "mvn exited with code 1", "Draft.java")
+		contains(t, refusal(t, p.Fixture, launch.Spec{MainClass: "shop.app.Main", Dir: p.Sources, Env: p.env}), "mvnw exited with code 1", "Draft.java")
 	})
 }
 
@@ -192,6 +196,10 @@ func TestGradle(t *testing.T) {
 		equal(t, "the applications", application(), 1)
 		d.EndProgram()
 		eventually(t, "the application ends", func() bool { return application() == 0 })
+	})
+	t.Run("a script that calls Gradle", func(t *testing.T) {
+		spec := launch.Spec{Command: []string{"sh", "-c", "gradle --offline test --tests '*FewTest'; exit"}}
+		equal(t, "the hits", p.prices(t, spec, nil), `1,"gradle"`)
 	})
 	equal(t, "the user's daemon", fmt.Sprint(daemons()), own)
 	asUser("--offline", "run") // it would abort on an agent with nobody to connect to

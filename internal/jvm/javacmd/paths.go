@@ -161,7 +161,8 @@ func (b *builder) findSource() (string, error) {
 	pkg, name := outer[:max(0, dot)], outer[dot+1:]
 	finder := source.NewFinder(slices.Concat([]string{b.Dir, b.Workspace}, b.SourcePaths)...)
 	files := slices.Concat(finder.Match(name+".java"), finder.Match(strings.TrimSuffix(name, "Kt")+".kt"))
-	files = slices.DeleteFunc(files, func(file string) bool {
+	slices.Sort(files)
+	files = slices.DeleteFunc(slices.Compact(files), func(file string) bool {
 		declared, err := source.Package(file)
 		return err != nil || declared != pkg
 	})

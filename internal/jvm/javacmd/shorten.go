@@ -24,8 +24,6 @@ const (
 	// Linux takes 128 KB in one argument, and Windows 32 K characters in all.
 	longPaths        = 100_000
 	longPathsWindows = 20_000
-	// argfileRelease is the first JDK whose java reads an @argfile.
-	argfileRelease = 9
 	// manifestLine is the most bytes in a manifest's line, without the blank that continues it.
 	manifestLine = 70
 )
@@ -53,7 +51,7 @@ func (b *builder) pathArguments() ([]string, error) {
 func (b *builder) shortening(length int) string {
 	windows := runtime.GOOS == "windows"
 	long := length > longPaths || windows && length > longPathsWindows
-	readsArgfile := len(b.ModulePaths) > 0 || jdk.Release(b.java) >= argfileRelease
+	readsArgfile := len(b.ModulePaths) > 0 || jdk.HasModules(b.java) // both came with JDK 9
 	switch asked := b.Shorten == shortenManifest || b.Shorten == shortenArgfile; {
 	case b.Shorten == shortenNone || !long && !asked || length == 0:
 		return shortenNone

@@ -2,6 +2,7 @@ package jdk
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 )
 
@@ -11,6 +12,12 @@ func Release(java string) int {
 		return numbers[0]
 	}
 	return 0
+}
+
+// HasModules reports whether a java program is certainly of JDK 9 or later. Not every build has a release file.
+func HasModules(java string) bool {
+	_, err := os.Stat(filepath.Join(Home(java), "lib", "modules"))
+	return err == nil
 }
 
 // FindJavac returns the compiler that belongs to a java program.
