@@ -24,8 +24,14 @@ test:
 test-all: test $(TSCLIENT)/node_modules
 	@$(WITH_NODE) && \
 	TANDEM_TEST_JDKS=$${TANDEM_TEST_JDKS:-$$(.ci/tool jdks)} && \
+	TANDEM_TEST_KOTLIN=$${TANDEM_TEST_KOTLIN:-$$(.ci/tool kotlin)} && \
+	TANDEM_TEST_MAVEN=$${TANDEM_TEST_MAVEN:-$$(.ci/tool maven)} && \
+	TANDEM_TEST_MAVEN_REPO=$${TANDEM_TEST_MAVEN_REPO:-$$(.ci/tool maven-repo)} && \
+	TANDEM_TEST_GRADLE=$${TANDEM_TEST_GRADLE:-$$(.ci/tool gradle)} && \
+	TANDEM_TEST_TOMCAT=$${TANDEM_TEST_TOMCAT:-$$(.ci/tool tomcat)} && \
+	export TANDEM_TEST_MAVEN TANDEM_TEST_MAVEN_REPO TANDEM_TEST_GRADLE TANDEM_TEST_TOMCAT && \
 	H2_JAR=$${H2_JAR:-$$(.ci/tool h2)} && \
-	export TANDEM_TEST_JDKS H2_JAR && echo "JDKs: $$TANDEM_TEST_JDKS" && \
+	export TANDEM_TEST_JDKS TANDEM_TEST_KOTLIN H2_JAR && echo "JDKs: $$TANDEM_TEST_JDKS" && \
 	.ci/test -tags all -timeout 25m $(WIDER_PACKAGES)
 
 lint: $(TSCLIENT)/node_modules

@@ -71,6 +71,7 @@ type breakpointInfo struct {
 
 	State       string         `json:"state"`
 	Message     string         `json:"message,omitempty"`
+	StaleSource bool           `json:"staleSource,omitempty"`
 	Locations   []locationInfo `json:"locations"`
 	Hits        int            `json:"hits"`
 	Dropped     int            `json:"dropped"`
@@ -215,9 +216,9 @@ func breakpointInfoOut(b session.Breakpoint, pathOf func(string) string) breakpo
 		AtExit: place.AtExit, Field: place.Field, OnRead: place.OnRead, OnWrite: place.OnWrite,
 		Captures: append([]string{}, spec.Captures...), Condition: spec.Condition, HitCondition: spec.HitCondition,
 		LogMessage: spec.LogMessage, MaxHits: spec.MaxHits, Stack: spec.Stack,
-		Stops:     map[session.StopMode]string{session.StopNever: "never", session.StopOnce: "once", session.StopAlways: "always"}[spec.Stop],
-		State:     map[target.BindState]string{target.Pending: "pending", target.Unbindable: "failed", target.Bound: "bound"}[b.Binding.State],
-		Message:   b.Binding.Reason,
+		Stops:   map[session.StopMode]string{session.StopNever: "never", session.StopOnce: "once", session.StopAlways: "always"}[spec.Stop],
+		State:   map[target.BindState]string{target.Pending: "pending", target.Unbindable: "failed", target.Bound: "bound"}[b.Binding.State],
+		Message: b.Binding.Reason, StaleSource: b.Binding.Stale,
 		Locations: each(b.Binding.Locations, func(at target.Location) locationInfo { return locationOut(at, pathOf) }),
 		Hits:      b.Hits, Dropped: b.Dropped, Spent: b.Spent, WhyNoHits: b.WhyNoHits, Paused: whyPaused(b), RateLimited: b.RateLimited,
 	}

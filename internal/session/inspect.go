@@ -48,7 +48,7 @@ func (m *Member) eachTarget(visit func(*liveTarget) error) error {
 
 // OwnSource is part of target.Observer.
 func (t *liveTarget) OwnSource(relative string) bool {
-	return len(t.run.sources.Find(relative)) > 0
+	return t.run.sources.Has(relative)
 }
 
 // Purpose says why expressions are evaluated, which decides the level and the budget.

@@ -64,6 +64,19 @@ func (f *Finder) Find(relative string) []string {
 	return f.find(want)
 }
 
+// Walk indexes the roots, if that has not been done.
+func (f *Finder) Walk() {
+	for _, root := range f.roots {
+		root.current(f.now)
+	}
+}
+
+// Has is a Find that, after Walk, never waits for another, and so misses files that are newer.
+func (f *Finder) Has(relative string) bool {
+	want, ok := newWanted(relative)
+	return ok && slices.ContainsFunc(f.roots, func(root *root) bool { return len(root.current(f.now).find(want)) > 0 })
+}
+
 func (f *Finder) find(want wanted) (found []string) {
 	for _, root := range f.roots {
 		var paths []string

@@ -102,7 +102,7 @@ func (x *index) find(want wanted) (found []string) {
 // mayBe spares a miss from reading every namesake again.
 func (x *index) mayBe(path string, want wanted) bool {
 	if !want.declaresPackage() {
-		return true
+		return endsWith(path, want.relative)
 	}
 	name, ok := x.packages.Load(path)
 	if !ok {

@@ -62,16 +62,24 @@ func sharedSegments(a, b string) (shared int) {
 func BuiltInto(entry string, files []string, relative string) []string {
 	entry = Real(entry)
 	var best []string
-	most := 0
+	most, outer := 0, ""
 	for _, file := range files {
 		switch score := kinship(entry, Real(file), relative); {
 		case score > most:
-			best, most = []string{file}, score
+			best, most, outer = []string{file}, score, moduleOf(Real(file), relative)
 		case score == most:
 			best = append(best, file)
 		}
 	}
-	return best
+	if most == 0 || hasBuildFile(outer) || !Within(outer, entry) {
+		return best
+	}
+	// Without a build file, a folder's output may as well have been compiled from any folder inside it.
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !Within(outer, Real(file)) })
+}
+
+func hasBuildFile(dir string) bool {
+	return slices.ContainsFunc(buildFiles, func(name string) bool { return isFile(filepath.Join(dir, name)) })
 }
 
 // kinship is zero unless the entry is inside the file's module or named after it. The innermost such module wins,
@@ -111,7 +119,7 @@ func rootOf(file, relative string) string {
 func moduleOf(file, relative string) string {
 	root := rootOf(file, relative)
 	for dir := root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(buildFiles, func(name string) bool { return isFile(filepath.Join(dir, name)) }) {
+		if hasBuildFile(dir) {
 			return dir
 		}
 		if filepath.Base(dir) == "src" {

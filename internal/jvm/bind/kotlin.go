@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tandem-debug/tandem/internal/jvm/bytecode"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/origin"
 	"github.com/tandem-debug/tandem/internal/source"
@@ -51,7 +52,7 @@ func resumes(r *mirror.Reader, code origin.Code, method *mirror.Method, table []
 		switch {
 		case !isLine || len(in.Markers) > depth && slices.Equal(in.Markers[:depth], around.Markers):
 		case writtenHere(earlier) && slices.Equal(in.Markers, around.Markers):
-			return fallsInto(r, method, here.Index)
+			return onePath(r, method, earlier.Index, here.Index, depth)
 		default:
 			return false, nil
 		}
@@ -59,14 +60,27 @@ func resumes(r *mirror.Reader, code origin.Code, method *mirror.Method, table []
 	return false, nil
 }
 
-// fallsInto reports whether the code before an index runs on into it. Otherwise it starts a path of its own, as the
-// copies of a finally block do. An operand that looks like a jump costs a hit too many, never a miss.
-func fallsInto(r *mirror.Reader, method *mirror.Method, index int64) (bool, error) {
-	const jump, ireturn, vreturn, athrow = 0xa7, 0xac, 0xb1, 0xbf
-	code, err := mirror.Await(r, r.VM.Conn.Bytecodes(method.Owner.ID, method.ID))
-	if index < 1 || index > int64(len(code)) {
-		return false, err
+// onePath reports whether the code up to an index is all reached from an earlier one, leaving aside what is inlined
+// deeper than there. The copy of a finally block for an exception is not, and need not begin with an entry of its own.
+func onePath(r *mirror.Reader, method *mirror.Method, from, to int64, depth int) (bool, error) {
+	code, err := r.Code(method)
+	reached := map[int64]bool{from: true}
+	for instruction := range bytecode.Instructions(code) {
+		at := instruction.Index
+		if at < from || at >= to {
+			continue
+		}
+		if !reached[at] {
+			if in, err := r.InliningAt(method, at); len(in.Markers) <= depth {
+				return false, err
+			}
+		}
+		if next := at + int64(len(instruction.Bytes)); instruction.RunsOn() {
+			reached[next] = true
+		}
+		if next, jumps := instruction.Jump(); jumps {
+			reached[next] = true
+		}
 	}
-	last := code[index-1]
-	return last != athrow && (last < ireturn || last > vreturn) && (index < 3 || code[index-3] != jump), nil
+	return reached[to], err
 }

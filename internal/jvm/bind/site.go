@@ -78,6 +78,9 @@ type Trigger struct {
 // Bind installs a place. onChange is told of later changes, with the site locked, so it must not call back.
 func (b *Binder) Bind(ctx context.Context, r *mirror.Reader, place target.Place, owner any, onChange func(target.Binding)) (*Site, error) {
 	place.Method = strings.TrimSuffix(place.Method, "()")
+	if place.Unhandled { // at each throw, the workspace tells which code is the user's
+		b.Sources.Finder.Walk()
+	}
 	var file *fileSelector
 	if newClassSelector(place).name == "" {
 		file = b.selectFile(ctx, place.File)

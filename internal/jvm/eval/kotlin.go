@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -63,7 +64,7 @@ func (ev evaluator) lookUpInFile(name string) (*meaning, error) {
 // capturedField returns the field in which a class without a name keeps a variable of the code around it, or nil.
 func (ev evaluator) capturedField(class *mirror.Type, name string) *mirror.Field {
 	field := class.Field(capturedPrefix + name)
-	if inKotlin := class.Field("$" + name); inKotlin != nil {
+	if inKotlin := cmp.Or(class.Field("$"+name), class.Field("$"+name+"$inlined")); inKotlin != nil {
 		if kotlin, _ := ev.Reader.IsKotlin(class.Class); kotlin {
 			field = inKotlin
 		}

@@ -1,7 +1,5 @@
 package shop.late
 
-import shop.tools.twice
-
 fun later(count: Int): Int {
-    return twice(count) // late-call
+    return shop.tools.twice(count) // late-call: has the number of twice's first line, which a step must tell apart
 }

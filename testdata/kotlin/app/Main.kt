@@ -15,7 +15,8 @@ fun main() {
     describe(Size.SMALL)
     inlined(3)
     walk(10)
-    shop.late.later(50)
+    scopes(order)
+    shop.late.later(50) // before-late
     println("done") // main-end
 }
 
@@ -41,4 +42,50 @@ fun walk(start: Int) {
     }
     val four = fourTimes(three) // walk-four
     println(four) // walk-print
+}
+
+class Meter(val label: String) {
+    var count = 0
+
+    inline fun add(step: Int) {
+        count += step // member-inline
+    }
+
+    fun report() = measured("inner") {
+        println(label) // field-before-foreign
+    }
+}
+
+fun scopes(order: Order) {
+    val count = 1000
+    val meter = Meter("outer")
+    meter.add(count / 100)
+    meter.report()
+    order.apply {
+        note = "rush" // in-apply
+    }
+    for (fails in listOf(false, true)) {
+        try {
+            try {
+                check(!fails)
+            } finally {
+                meter.count += twice(1) // in-finally
+            }
+        } catch (expected: IllegalStateException) {
+        }
+        runCatching {
+            try {
+                check(!fails)
+            } finally {
+                twice(2) // only-inlined-finally
+            }
+        }
+    }
+    "text".reader().use { reader -> // calls-use
+        reader.read()
+    }
+    listOf(1, 2, 3).forEach {
+        println(it) // in-loop
+    }
+    println(order) // properties
 }
