@@ -81,7 +81,7 @@ func (c *connection) setDataBreakpoints(_ context.Context, member *session.Membe
 
 // shownCaptures leaves out the new value of a field that was only read.
 func shownCaptures(hit capture.Hit) []capture.Result {
-	if c := hit.Captures; len(c) == 2 && c[0].Expr == oldValue && c[0].Status == capture.StatusOK && c[1].Expr == newValue && c[1].Status == capture.StatusError {
+	if c := hit.Captures; len(c) == 2 && c[0].Expr == oldValue && c[0].Status == capture.StatusOK && c[1].Expr == newValue && c[1].Status == capture.StatusNotFound {
 		return c[:1]
 	}
 	return hit.Captures

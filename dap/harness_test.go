@@ -9,6 +9,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/daptest"
 	"github.com/tandem-debug/tandem/internal/jvmtest"
+	"github.com/tandem-debug/tandem/internal/mcptest"
 )
 
 type attrs = daptest.Attributes
@@ -22,9 +23,11 @@ type desk struct {
 
 func newDesk(t *testing.T) desk { return newDeskOn(t, jvmtest.Default(t)) }
 
-func newDeskOn(t *testing.T, jdk jvmtest.JDK) desk {
+func newDeskOn(t *testing.T, jdk jvmtest.JDK) desk { return newDeskWith(t, jdk, "editor") }
+
+func newDeskWith(t *testing.T, jdk jvmtest.JDK, fixture string) desk {
 	t.Parallel()
-	return desk{jvmtest.Compile(t, jdk, "editor"), t, daptest.Options{Env: jvmtest.Hub(t), Dir: t.TempDir()}}
+	return desk{jvmtest.Compile(t, jdk, fixture), t, daptest.Options{Env: jvmtest.Hub(t), Dir: t.TempDir()}}
 }
 
 func (d desk) editor() *daptest.Editor { return daptest.Start(d.t, d.options) }
@@ -56,6 +59,29 @@ func (d desk) stopsAt(e *daptest.Editor, reason, marker string) daptest.Stop {
 		d.t.Fatalf("got the stop %+v in %+v, want %s at %s", stop, stop.Frame.Source, reason, marker)
 	}
 	return stop
+}
+
+// runTo leaves no breakpoint behind. A thread of zero means that the program has not been started.
+func (d desk) runTo(e *daptest.Editor, thread int, marker string) daptest.Stop {
+	d.t.Helper()
+	if d.breakAt(e, marker); thread == 0 {
+		e.ConfigurationDone()
+	} else {
+		e.Move("continue", thread)
+	}
+	stop := d.stopsAt(e, "breakpoint", marker)
+	e.SetBreakpoints(d.file(marker))
+	return stop
+}
+
+func (d desk) agent() *mcptest.Client {
+	return mcptest.Start(d.t, mcptest.Options{Env: d.options.Env, Dir: d.options.Dir})
+}
+
+// ask sends a request that must succeed.
+func ask[Body any](e *daptest.Editor, command string, arguments attrs) (body Body) {
+	e.Call(command, arguments, &body)
+	return body
 }
 
 func with(base, more attrs) attrs {
@@ -94,6 +120,7 @@ type (
 
 	breakpoint struct {
 		ID, File, State, Stops, Message string
+		Paused                          string
 		Owner                           client
 		Line, Hits                      int
 		Captures                        []string

@@ -15,6 +15,7 @@ import (
 	"github.com/sirupsen/logrus/hooks/test"
 
 	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/daptest"
 	"github.com/tandem-debug/tandem/internal/session"
 )
 
@@ -22,12 +23,14 @@ func TestAPanicEndsOnlyItsRequest(t *testing.T) {
 	var written bytes.Buffer
 	log, logged := test.NewNullLogger()
 	c := &connection{log: log, out: newOutbox(&written, t.Fail)}
-	c.run(t.Context(), &request{Request: dap.Request{Command: "faulty"}, route: route{
+	c.run(t.Context(), &request{Request: dap.Request{ProtocolMessage: dap.ProtocolMessage{Seq: 1}, Command: "faulty"}, route: route{
 		handle: func(*connection, context.Context, json.RawMessage) (any, error) { panic("fault") }, holdsEvents: true,
 	}})
 	c.holds.wait()
 	c.out.close()
-	message, err := dap.ReadProtocolMessage(bufio.NewReader(&written))
+	raw, _ := dap.ReadBaseMessage(bufio.NewReader(&written))
+	daptest.CheckSchema(t)(true, raw)
+	message, err := dap.DecodeProtocolMessage(raw)
 	if refusal, ok := message.(*dap.ErrorResponse); !ok || !strings.Contains(refusal.Message, "faulty failed") || len(logged.Entries) != 1 {
 		t.Errorf("got %+v, %v and the log %v", message, err, logged.Entries)
 	}
@@ -75,6 +78,7 @@ func TestAFloodIsBatchedAndHidesNoRareHit(t *testing.T) {
 		if err != nil {
 			break
 		}
+		daptest.CheckSchema(t)(true, raw)
 		var output dap.OutputEvent
 		if json.Unmarshal(raw, &output) == nil && output.Event.Event == "output" {
 			printed = append(printed, output.Body.Output)

@@ -55,7 +55,7 @@ func TestAnAgent(t *testing.T) {
 	id := e.Launch(with(d.program("serve"), attrs{"agentAccess": "observe"}))
 	e.ConfigurationDone()
 	e.AwaitOutput("stdout", "serving")
-	agent := mcptest.Start(t, mcptest.Options{Env: d.options.Env, Dir: d.options.Dir})
+	agent := d.agent()
 	agent.Must(t, "start_session", mcptest.Args{"session": id})
 	var session status
 	e.Await("tandem/session", &session)
