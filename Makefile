@@ -30,6 +30,7 @@ test-all: test $(TSCLIENT)/node_modules
 	TANDEM_TEST_GRADLE=$${TANDEM_TEST_GRADLE:-$$(.ci/tool gradle)} && \
 	TANDEM_TEST_TOMCAT=$${TANDEM_TEST_TOMCAT:-$$(.ci/tool tomcat)} && \
 	export TANDEM_TEST_MAVEN TANDEM_TEST_MAVEN_REPO TANDEM_TEST_GRADLE TANDEM_TEST_TOMCAT && \
+	{ .ci/tool frameworks >/dev/null || true; } && \
 	H2_JAR=$${H2_JAR:-$$(.ci/tool h2)} && \
 	export TANDEM_TEST_JDKS TANDEM_TEST_KOTLIN H2_JAR && echo "JDKs: $$TANDEM_TEST_JDKS" && \
 	.ci/test -tags all -timeout 25m $(WIDER_PACKAGES)
