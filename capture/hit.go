@@ -23,6 +23,8 @@ type Result struct {
 	// NullBreakAt is the segment that was null: "none", "getNone()" or "[1]".
 	NullBreakAt string `json:"nullBreakAt,omitempty"`
 	Error       string `json:"error,omitempty"`
+	// SecretError says that Error may quote a secret after its first ": ". Redact masks that part.
+	SecretError bool `json:"-"`
 }
 
 // String shows the value on one line, or why there is none.

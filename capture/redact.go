@@ -17,8 +17,8 @@ var (
 	separators  = strings.NewReplacer("_", "", "-", "", "$", "")
 )
 
-// namesSecret reports whether a name, a map key or any name in an expression is a secret's.
-func namesSecret(text string) bool {
+// NamesSecret reports whether a name, a map key or any name in an expression is a secret's.
+func NamesSecret(text string) bool {
 	return slices.ContainsFunc(namePattern.FindAllString(strings.ToLower(text), -1), func(name string) bool {
 		name = separators.Replace(name)
 		return secretAnywhere.MatchString(name) || secretAtEnd.MatchString(name)
@@ -26,30 +26,48 @@ func namesSecret(text string) bool {
 }
 
 // Redact masks the text in a value that is reached through a secret's name (password, apiKey, authorization…):
-// name itself, which may be an expression, or a field or map key inside the value.
-func (v Value) Redact(name string) Value { return v.redact(namesSecret(name)) }
+// name itself, which may be an expression, or a field or map key inside the value. It also masks what is marked Secret.
+func (v Value) Redact(name string) Value {
+	return v.replaceSecrets(NamesSecret(name), func(secret Value) Value {
+		return Value{Kind: KindString, Type: secret.Type, Text: mask, Redacted: true}
+	})
+}
 
-func (v Value) redact(secret bool) Value {
-	if secret && v.holdsText() {
-		return Value{Kind: KindString, Type: v.Type, Text: mask, Redacted: true}
+// Secrets returns the texts that Redact masks whatever the value's name, less the empty ones. That of a char[] or
+// byte[] is its elements run together.
+func (v Value) Secrets() []string {
+	var texts []string
+	v.replaceSecrets(false, func(secret Value) Value {
+		text := appendEach([]byte(secret.Text), secret.Elements, "", func(e Value, out []byte) []byte { return append(out, e.Text...) })
+		if len(text) > 0 && !secret.Redacted {
+			texts = append(texts, string(text))
+		}
+		return secret
+	})
+	return texts
+}
+
+func (v Value) replaceSecrets(secret bool, replace func(Value) Value) Value {
+	if secret = secret || v.Secret; secret && v.holdsText() {
+		return replace(v)
 	}
 	v.Fields, v.Elements, v.Entries = slices.Clone(v.Fields), slices.Clone(v.Elements), slices.Clone(v.Entries)
 	secretPair := v.isSecretPair()
 	for i, field := range v.Fields {
-		v.Fields[i].Value = field.Value.redact(secret || namesSecret(field.Name) || secretPair && field.Name != "key")
+		v.Fields[i].Value = field.Value.replaceSecrets(secret || NamesSecret(field.Name) || secretPair && field.Name != "key", replace)
 	}
 	for i, element := range v.Elements {
-		v.Elements[i] = element.redact(secret)
+		v.Elements[i] = element.replaceSecrets(secret, replace)
 	}
 	for i, entry := range v.Entries {
-		v.Entries[i] = Entry{entry.Key.redact(secret), entry.Value.redact(secret || namesSecret(entry.Key.Text))}
+		v.Entries[i] = Entry{entry.Key.replaceSecrets(secret, replace), entry.Value.replaceSecrets(secret || NamesSecret(entry.Key.Text), replace)}
 	}
 	return v
 }
 
 // isSecretPair finds a map's entry that is shown as an object, as in an entry set.
 func (v Value) isSecretPair() bool {
-	return slices.ContainsFunc(v.Fields, func(f Field) bool { return f.Name == "key" && namesSecret(f.Value.Text) })
+	return slices.ContainsFunc(v.Fields, func(f Field) bool { return f.Name == "key" && NamesSecret(f.Value.Text) })
 }
 
 // holdsText is true of the arrays in which passwords and keys are kept, too.
@@ -57,11 +75,11 @@ func (v Value) holdsText() bool {
 	return v.Kind == KindString || v.Textual || v.Kind == KindArray && (v.Type == "char[]" || v.Type == "byte[]")
 }
 
-// Redact masks the secrets in the result's value.
+// Redact masks the secrets in the result's value and error.
 func (r Result) Redact() Result {
 	r.Value = r.Value.Redact(r.Expr)
 	// A failed call, such as a parse, tends to quote its input.
-	if r.Status == StatusError && namesSecret(r.Expr) {
+	if r.Status == StatusError && (r.SecretError || NamesSecret(r.Expr)) {
 		if cause, _, quoted := strings.Cut(r.Error, ": "); quoted {
 			r.Error = cause + ": " + mask
 		}

@@ -38,6 +38,8 @@ type Value struct {
 	Sized bool
 	// Textual marks the program's own strings and characters, as against numbers and dates in text form.
 	Textual bool
+	// Secret marks a value that came from a secret, although no name around it need say so. Redact masks all text in it.
+	Secret bool
 	// Redacted marks text that was masked because it has a secret's name.
 	Redacted bool
 
@@ -89,7 +91,7 @@ func (v Value) Within(limits Limits) Value {
 			case depth >= limits.MaxDepth || nodesLeft <= 0:
 				*node = Value{
 					Kind: KindUnexpanded, Type: node.Type, ID: node.ID, Note: node.Note,
-					Total: node.Total, Sized: node.Kind != KindObject,
+					Total: node.Total, Sized: node.Kind != KindObject, Secret: node.Secret,
 				}
 			default:
 				node.Fields = firstOf(node.Fields, min(limits.MaxFields, nodesLeft))

@@ -116,14 +116,32 @@ func TestTighterEndsAtOneShortNode(t *testing.T) {
 func TestSecretNames(t *testing.T) {
 	for _, name := range strings.Fields(`password DB_PASSWORD getApiKey() api_key X-Api-Key Authorization accessToken token clientSecret
 		user.passwordHash headers["Set-Cookie"] credentials.user ""+pwd`) {
-		if !namesSecret(name) {
+		if !NamesSecret(name) {
 			t.Errorf("%s is not taken for a secret", name)
 		}
 	}
 	for _, name := range strings.Fields("name tokenizer tokenType author secretary key passenger order.id") {
-		if namesSecret(name) {
+		if NamesSecret(name) {
 			t.Errorf("%s is taken for a secret", name)
 		}
+	}
+}
+
+func TestRedactHonoursMarks(t *testing.T) {
+	marked := object("Box", Field{"content", text("hunter2")})
+	marked.Secret = true
+	letters := Value{Kind: KindArray, Type: "char[]", Total: 2, Elements: []Value{text("h"), text("i")}}
+	whole := object("Pair", Field{"left", marked}, Field{"right", text("open")}, Field{"pwd", letters}, Field{"token", text("")})
+	want := `Pair{left=Box{content=<redacted>}, right="open", pwd=<redacted>, token=<redacted>}`
+	if got := whole.Redact("").String(); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := strings.Join(whole.Secrets(), ","); got != "hunter2,hi" {
+		t.Errorf("the secrets are %s", got)
+	}
+	failed := Result{Expr: "parse(x)", Status: StatusError, Error: "parse() threw Bad: hunter2", SecretError: true}
+	if got := failed.Redact().Error; got != "parse() threw Bad: <redacted>" {
+		t.Errorf("the error is %s", got)
 	}
 }
 

@@ -76,8 +76,7 @@ func (ev evaluator) answerStatic(method *mirror.Method, arguments []value) (valu
 	case name == "java.util.Objects.isNull" || name == "java.util.Objects.nonNull":
 		return boolValue(arguments[0].IsNull() == (method.Name == "isNull")), nil
 	case len(arguments) == 1 && name == "java.lang.String.valueOf" && method.Parameters[0] != "[C":
-		units, err := ev.stringOf(arguments[0])
-		return heldValue(units), err
+		return ev.stringOf(arguments[0])
 	case len(arguments) == 0 || slices.ContainsFunc(arguments, func(v value) bool { return !v.isPrimitive() }):
 	case method.Name == "valueOf" && boxKind(method.Owner.Name) != 0:
 		return arguments[0].boxed(), nil

@@ -93,7 +93,7 @@ func (ev evaluator) contentsOf(v value) (contents, error) {
 	}
 	return contents{kind: c.Kind, size: size, collection: c, page: func(start, count int) ([]value, error) {
 		entries, err := c.Entries(start, count)
-		return elementsOf(v, c.Kind, entries), err
+		return ev.elementsOf(v, c.Kind, entries), err
 	}}, nil
 }
 
@@ -105,15 +105,17 @@ func inexactUnless(err error) error {
 	return err
 }
 
-func elementsOf(container value, kind layout.Kind, entries []layout.Entry) []value {
+func (ev evaluator) elementsOf(container value, kind layout.Kind, entries []layout.Entry) []value {
 	elements := make([]value, len(entries))
 	element, key := elementType(container.static), container.static.argument(0, 2)
 	for i, pair := range entries {
-		if kind == layout.Map {
-			elements[i] = heldValue(&entry{typed(pair.Key, key), typed(pair.Value, element)})
-		} else {
-			elements[i] = typed(pair.Key, element)
+		if kind != layout.Map {
+			elements[i] = ev.madeOf(typed(pair.Key, element), container)
+			continue
 		}
+		made := &entry{ev.madeOf(typed(pair.Key, key), container), typed(pair.Value, element)}
+		made.value.secret = ev.underKey(container, made.key)
+		elements[i] = heldValue(made)
 	}
 	return elements
 }
@@ -138,7 +140,7 @@ func (ev evaluator) contentsOfArray(array value) (contents, error) {
 			raw, err := ev.Reader.Elements(array.Object(), start, min(count, length-start))
 			elements := make([]value, len(raw))
 			for i, element := range raw {
-				elements[i] = typed(element, elementType(array.static))
+				elements[i] = ev.madeOf(typed(element, elementType(array.static)), array)
 			}
 			return elements, err
 		},
@@ -286,7 +288,7 @@ func (ev evaluator) search(container value, c contents, wanted value) (int, valu
 			return 0, value{}, inexactUnless(err)
 		}
 		if byHash {
-			pages = func(yield func([]value, error) bool) { yield(elementsOf(container, c.kind, candidates), nil) }
+			pages = func(yield func([]value, error) bool) { yield(ev.elementsOf(container, c.kind, candidates), nil) }
 		}
 	}
 	start := 0
@@ -357,9 +359,22 @@ func (ev evaluator) index(x *syntax.Index) (value, error) {
 		element, err = elementAt(c, at, func(detail string) error { return ev.outOfRange(container, detail) })
 	}
 	if errors.Is(err, errInexact) {
-		return ev.callOn(container, "get", []value{intValue(at)})
+		return ev.askList(container, at)
 	}
 	return element, err
+}
+
+// askList indexes a list whose fields do not tell what it holds.
+func (ev evaluator) askList(container value, at int) (value, error) {
+	size, err := ev.callOn(container, "size", nil)
+	if err != nil {
+		return value{}, err
+	}
+	if at < 0 || int64(at) >= size.Int() {
+		return value{}, ev.outOfRange(container, fmt.Sprintf("index %d, size %d", at, size.Int()))
+	}
+	ev.indexing = true
+	return ev.callOn(container, "get", []value{intValue(at)})
 }
 
 func (ev evaluator) outOfRange(container value, detail string) error {
@@ -394,5 +409,5 @@ func (ev evaluator) arrayElement(array, index value) (variable, error) {
 	if err == nil && (at < 0 || at >= length) {
 		err = ev.outOfRange(array, fmt.Sprintf("index %d, length %d", at, length))
 	}
-	return variable{object: array.Object(), index: at, static: elementType(array.static)}, err
+	return variable{object: array.Object(), index: at, static: elementType(array.static), within: array.secret}, err
 }

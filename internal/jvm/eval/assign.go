@@ -214,6 +214,7 @@ func (ev evaluator) write(target assignable, v value) (value, error) {
 		return value{}, err
 	}
 	stored := typed(raw, target.static)
+	stored.secret = ev.anyOf(v.secret, ev.secrecyOf(target.variable), ev.underKey(target.container, target.key))
 	if target.setter != "" {
 		_, err := ev.callOn(target.container, target.setter, []value{target.key, stored})
 		return stored, err

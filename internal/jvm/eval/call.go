@@ -215,15 +215,9 @@ func (ev evaluator) apply(chosen overload, method *mirror.Method, receiver value
 			return value{}, err
 		}
 	}
-	result, err := value{}, errInexact
-	if !chosen.spread && !isSuper(receiver) {
-		result, err = ev.answer(method, receiver, converted)
-	}
-	if errors.Is(err, errInexact) {
-		result, err = ev.invoke(overload{method, chosen.spread}, receiver, converted)
-	}
-	if err != nil || result.isPrimitive() {
-		return primitiveValue(result.primitive()), err
+	result, err := ev.answerOrInvoke(overload{method, chosen.spread}, receiver, converted)
+	if result = ev.madeOf(ev.madeOf(result, receiver), arguments...); err != nil || result.isPrimitive() {
+		return ev.madeOf(primitiveValue(result.primitive()), result), err
 	}
 	if method.Name == "<init>" {
 		return result.as(staticType(method.Owner.Signature)), nil

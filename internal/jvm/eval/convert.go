@@ -61,7 +61,7 @@ func (ev evaluator) coerce(v value, signature string, from *mirror.Class) (value
 		if err == nil {
 			p, err = arith.Assign(p, kind, v.constant)
 		}
-		return primitiveValue(p), err
+		return ev.madeOf(primitiveValue(p), v), err
 	}
 	if kind := to.unboxed(); v.isPrimitive() && v.constant && kind != 0 && kind < arith.Int && arith.Assignable(v.primitive(), kind, true) {
 		narrowed, _ := arith.Cast(v.primitive(), kind)
@@ -117,7 +117,9 @@ func (ev evaluator) cast(x *syntax.Cast) (value, error) {
 			return value{}, err
 		}
 	}
-	return v.as(to), nil
+	cast := v.as(to)
+	cast.constant = v.constant && to == stringType
+	return cast, nil
 }
 
 func (ev evaluator) checkCast(v value, to staticType, class *mirror.Type) error {
@@ -140,7 +142,7 @@ func (ev evaluator) castToPrimitive(v value, kind arith.Kind) (value, error) {
 		p, err = arith.Cast(p, kind)
 	}
 	result := primitiveValue(p)
-	result.constant = v.constant
+	result.constant, result.secret = v.constant, v.secret
 	return result, err
 }
 

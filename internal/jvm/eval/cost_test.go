@@ -52,6 +52,7 @@ func countCommands(t *testing.T, jvm *jvmtest.JVM) *atomic.Int32 {
 }
 
 func TestRoundTripsOfAWarmHit(t *testing.T) {
+	t.Parallel()
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
 		fixture := jvmtest.Compile(t, jdk, "expressions")
 		jvm := fixture.Listen(t, true, "shop.Checkout")

@@ -73,6 +73,16 @@ var grammar = map[string]rule{
 			`map.containsKey(<any>)`, `<ints>.{anyMatch,allMatch,noneMatch}(x -> x > <int>)`,
 		},
 	},
+	// Which object a string is. Concatenations are not empty, since JDKs differ on whether "" + "" is new.
+	"same": {leaves: []string{`(<pear> {==,!=} <pear>)`}},
+	"pear": {
+		leaves: []string{`"pear"`, `"pear"`, `PEAR`, `pear`, `copied`, `("pe" + "ar")`, `(PE + 'a' + "r")`, `(stem + "ar")`, `text.substring(0, 4)`},
+		branches: []string{
+			`<pear>.{trim(),toString(),toLowerCase(),intern(),substring(0),concat("")}`, `String.valueOf(<pear>)`, `(log = <pear>)`, `((String) <pear>)`,
+			`({true,z,!z} ? <pear> : <pear>)`, `(({true,z} ? "pe" : {"x",stem}) + "ar")`, `(((String) "pe") + "ar")`, `itself(<pear>)`,
+			`new String(<pear>)`, `Stream.of(<pear>).filter(w -> w == w).findFirst().get()`,
+		},
+	},
 	"string": {
 		leaves: []string{`text`, `empty`, `padded`, `log`, `"pear"`, `"PEAR"`, `"e"`, `"\t\101\ud83d"`, `((String) word)`},
 		branches: []string{
@@ -163,7 +173,11 @@ func writeCases(t *testing.T, expressions []string) string {
 	return folder
 }
 
-var thrownClass = regexp.MustCompile(`java\.[a-z.]+\w+Exception`)
+var (
+	thrownClass = regexp.MustCompile(`java\.[a-z.]+\w+Exception`)
+	// usesState finds the fields that expressions change.
+	usesState = regexp.MustCompile(`counter|next|tiny|real|tally|log|cells`)
+)
 
 // asJavaShows words a result as Subject.show does.
 func asJavaShows(result capture.Result) string {
@@ -193,11 +207,15 @@ func asJavaShows(result capture.Result) string {
 
 // TestAgainstJavac compares the type and value, or the exception, of generated expressions with what the JVM computes.
 func TestAgainstJavac(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(*seed, 0))
 	kinds := []string{"int", "long", "number", "boolean", "string", "any"}
 	expressions := make([]string, *cases)
 	for n := range expressions {
 		expressions[n] = generate(random, kinds[n%len(kinds)], 1+random.IntN(3))
+	}
+	for range *cases / 10 {
+		expressions = append(expressions, generate(random, "same", random.IntN(3)))
 	}
 	folder := writeCases(t, expressions)
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
@@ -212,10 +230,12 @@ func TestAgainstJavac(t *testing.T) {
 		}
 		free, answeredSafely := safe.at(capture.Eval), 0
 		for n, expression := range expressions {
-			free.expect(t, "reset() => <void> …")
-			// In safe mode an expression may be refused, but must not come out differently.
+			if usesState.MatchString(expression) {
+				free.expect(t, "reset() => <void> …")
+			}
+			// In safe mode an expression may be refused or admit to a guess, but must not come out differently otherwise.
 			results := []capture.Result{safe.capture(t, expression), free.capture(t, expression)}
-			if strings.Contains(results[0].Error, "safeMode") {
+			if strings.Contains(results[0].Error, "safeMode") || strings.Contains(results[0].Value.Note, "compared the text") {
 				results = results[1:]
 			} else {
 				answeredSafely++

@@ -16,6 +16,7 @@ import (
 
 // TestRunningCode's parts share a JVM, so those that change it come last.
 func TestRunningCode(t *testing.T) {
+	t.Parallel()
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
 		safe := stopInPaths(t, jdk, "work")
 		s := safe.at(capture.Eval)
@@ -41,7 +42,7 @@ const streams = `
 	people.stream().map(User::getName).toList()                             => ["ann", "bob", "cy"]
 	people.stream().map(p -> p.name).collect(Collectors.joining(", ", "[", "]")) => "[ann, bob, cy]"
 	people.stream().map(p -> p.age).collect(toList()).get(1)                => <java.lang.Integer> 12
-	people.stream().anyMatch(p -> p.name == "bob")                          => true
+	people.stream().anyMatch(p -> p.name == "bob")                          => true (== compared the text…)
 	people.stream().allMatch(User::isActive)                                => true
 	people.stream().noneMatch(p -> p.age > one)                             => false
 	people.stream().filter(p -> p.age > 99).findFirst().isPresent()         => false

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/tandem-debug/tandem/internal/jvm/arith"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
@@ -21,7 +22,12 @@ type evaluation struct {
 	textSpent int
 	texts     map[jdwp.ObjectID]*mirror.Cell[text]
 	// missing holds the lookups that found no class since the program last ran.
-	missing map[classKey]bool
+	missing  map[classKey]bool
+	interned map[string]jdwp.Value
+
+	isCondition bool
+	notes       []string // what a reader must know to trust the result
+	argsHint    string   // set once args[N] has meant a parameter beside a variable called args
 }
 
 // evaluator is an evaluation as one of its branches sees it.
@@ -30,6 +36,8 @@ type evaluator struct {
 	variables *variables
 	// dry makes anything that would change the program fail with errWouldRun.
 	dry bool
+	// indexing lets a list's get(int) pass for a getter.
+	indexing bool
 }
 
 // variables are those that the expression itself declares: a lambda's parameters, and patterns.
@@ -60,6 +68,12 @@ func (e *Expression) start(scope Scope) evaluator {
 func (ev evaluator) dryRun() evaluator {
 	ev.dry = true
 	return ev
+}
+
+func (ev evaluator) addNote(note string) {
+	if note != "" && !slices.Contains(ev.notes, note) {
+		ev.notes = append(ev.notes, note)
+	}
 }
 
 func (ev evaluator) eval(x syntax.Expr) (value, error) {
@@ -124,6 +138,7 @@ func literal(x *syntax.Literal) value {
 		return nullValue()
 	case syntax.StringLiteral:
 		v = heldValue(text(x.UTF16))
+		v.identity.interned = true
 	case syntax.BoolLiteral:
 		v = boolValue(x.Bool)
 	case syntax.CharLiteral:

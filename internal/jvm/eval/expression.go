@@ -2,10 +2,11 @@
 //
 // It follows the language where javac would accept an expression, and is lenient where javac would not: private
 // members are visible, a member that the static type lacks is looked for in the runtime type, lists and maps take
-// an index, and == with a string literal or computed text compares the text.
+// an index, and in a condition == with a string literal or computed text compares the text.
 //
 // Whatever fields can answer exactly is answered from fields. The program's own code runs only for the rest, and
 // only as far as the level allows. No error quotes a value of the program before its first ": ".
+// What came from a secret is marked, for capture's Redact.
 package eval
 
 import (
@@ -63,10 +64,14 @@ func (e *Expression) Capture(scope Scope) (capture.Result, jdwp.Value) {
 	return ev.result(ev.eval(e.root))
 }
 
-// Test evaluates the expression as a condition.
+// Test evaluates the expression as a condition. Its error is plain text for anyone to read, so a secret in it is masked.
 func (e *Expression) Test(scope Scope) (bool, error) {
 	ev := e.start(scope)
+	ev.isCondition = true
 	v, err := ev.eval(e.root)
+	if ev.isSecretError(err) {
+		err = errors.New(capture.Result{Status: capture.StatusError, Error: err.Error(), SecretError: true}.Redact().Error)
+	}
 	if err != nil {
 		return false, err
 	}
@@ -96,13 +101,16 @@ func (ev evaluator) result(v value, err error) (capture.Result, jdwp.Value) {
 	if err == nil {
 		err = ev.Reader.Err()
 	}
+	if err != nil && ev.argsHint != "" {
+		err = fmt.Errorf("%w (%s)", err, ev.argsHint)
+	}
 	var failed *failure
 	switch {
 	case err == nil && v.isObject():
 		return result, v.Value
 	case err == nil:
 	case !errors.As(err, &failed):
-		result = capture.Result{Expr: ev.text, Status: capture.StatusError, Error: err.Error()}
+		result = capture.Result{Expr: ev.text, Status: capture.StatusError, Error: err.Error(), SecretError: ev.isSecretError(err)}
 	case failed.status == capture.StatusNullBreak:
 		result = capture.Result{Expr: ev.text, Status: failed.status, NullBreakAt: failed.segment}
 	default:

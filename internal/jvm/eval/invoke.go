@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -16,19 +17,21 @@ import (
 func (ev evaluator) needEval(action string) error {
 	switch ev.Reading.Level {
 	case capture.Safe:
-		return notFound("%s is not allowed while safeMode is on; turn safeMode off and set allowEval", action)
+		return notFound("%s is not allowed while %s; read fields instead, or have that lifted and set allowEval", action, ev.whySafe())
 	case capture.Getters:
 		return notFound("%s is not allowed without allowEval, which permits more than getters", action)
 	}
 	return nil
 }
 
+func (ev evaluator) whySafe() string { return cmp.Or(ev.Reading.WhySafe, "safeMode is on") }
+
 // mayCall applies the level to a method that fields cannot answer for.
 func (ev evaluator) mayCall(method *mirror.Method, receiver value) error {
 	if ev.Reading.Level == capture.Eval {
 		return nil
 	}
-	harmless := isGetter(method) && receiver.isObject()
+	harmless := (isGetter(method) || ev.indexing && method.Name == "get") && receiver.isObject()
 	if harmless {
 		runtime, err := ev.runtimeType(receiver)
 		if err != nil {
@@ -40,9 +43,49 @@ func (ev evaluator) mayCall(method *mirror.Method, receiver value) error {
 	case !harmless:
 		return ev.needEval("calling " + describe(method))
 	case ev.Reading.Level == capture.Safe:
-		return notFound("%s() runs the program's code, which safeMode forbids; read a field instead, or turn safeMode off", method.Name)
+		return notFound("%s() runs the program's code, which is not allowed while %s; read a field instead", method.Name, ev.whySafe())
 	}
 	return nil
+}
+
+// checkLockOrder refuses a getter that would take a monitor while the thread holds others. The program never takes
+// them in that order, so the call could deadlock it for good.
+func (ev evaluator) checkLockOrder(method *mirror.Method, receiver value) error {
+	if ev.Reading.Level == capture.Eval {
+		return nil
+	}
+	if locks, err := ev.isSynchronized(method); !locks {
+		return err
+	}
+	owned, err := mirror.Await(ev.Reader, ev.Reader.VM.Conn.OwnedMonitors(ev.Frame.Thread.ID))
+	if err != nil {
+		return fmt.Errorf("%s() is synchronized, and the thread's locks cannot be read: %w", method.Name, err)
+	}
+	ev.Reader.Received(owned...)
+	if len(owned) == 0 || slices.ContainsFunc(owned, func(monitor jdwp.Value) bool { return monitor.Object() == receiver.Object() }) {
+		return nil
+	}
+	return notFound("%s() is synchronized and this thread holds another lock, so calling it could deadlock the program; "+
+		"read the field instead", method.Name)
+}
+
+// isSynchronized sees through a bridge, which lacks the flag of the method that it forwards to.
+func (ev evaluator) isSynchronized(method *mirror.Method) (bool, error) {
+	const synchronized = 0x0020
+	if !method.Bridge() {
+		return method.Modifiers&synchronized != 0, nil
+	}
+	owner, err := ev.Reader.Type(method.Owner)
+	for class := owner; class != nil && err == nil; class = class.Super {
+		var methods []*mirror.Method
+		methods, err = ev.Reader.Methods(class.Class)
+		for _, m := range methods {
+			if !m.Bridge() && m.Name == method.Name && slices.Equal(m.Parameters, method.Parameters) {
+				return m.Modifiers&synchronized != 0, nil
+			}
+		}
+	}
+	return false, err
 }
 
 func isGetter(method *mirror.Method) bool {
@@ -87,9 +130,13 @@ func (ev evaluator) invoke(method overload, receiver value, arguments []value) (
 	if ev.dry {
 		return value{}, errWouldRun
 	}
+	if err := ev.checkLockOrder(method.Method, receiver); err != nil {
+		return value{}, err
+	}
 	if method.Abstract() && isSuper(receiver) {
 		return value{}, fmt.Errorf("%s is abstract in %s", describe(method.Method), method.Owner.Name)
 	}
+	given := arguments
 	if last := len(method.Parameters) - 1; method.spread {
 		packed, err := ev.arrayOf(method.Parameters[last], method.Owner, arguments[last:])
 		if err != nil {
@@ -102,10 +149,15 @@ func (ev evaluator) invoke(method overload, receiver value, arguments []value) (
 		return value{}, err
 	}
 	result, err := ev.run(mirror.Call{Method: method.Method, Receiver: raw[0].Object(), Arguments: raw[1:], NonVirtual: isSuper(receiver)})
+	if thrown, isThrown := errors.AsType[*thrownError](err); isThrown {
+		thrown.secret = ev.anyOf(receiver.secret, ev.secrecyOfCall(method.Method, receiver, given, stringValue(thrown.message)))
+	}
 	if method.Result == "V" && method.Name != "<init>" {
 		return voidValue(), err
 	}
-	return typed(result, unknownType), err
+	returned := typed(result, unknownType)
+	returned.secret = ev.secrecyOfCall(method.Method, receiver, given, returned)
+	return returned, err
 }
 
 // beforeChange comes before anything that changes the program.
@@ -119,7 +171,10 @@ func (ev evaluator) beforeChange() error {
 }
 
 // thrownError is an exception that ended a call into the program.
-type thrownError struct{ method, class, message string }
+type thrownError struct {
+	method, class, message string
+	secret                 *secrecy
+}
 
 func (e *thrownError) Error() string { return threw(e.method, e.class, e.message).Error() }
 
@@ -134,7 +189,7 @@ func (ev evaluator) run(call mirror.Call) (jdwp.Value, error) {
 		return result, err
 	}
 	exception := value{Value: thrown.Exception}
-	return jdwp.Value{}, &thrownError{nameOfMethod(call.Method), ev.typeName(exception), ev.messageOf(exception)}
+	return jdwp.Value{}, &thrownError{method: nameOfMethod(call.Method), class: ev.typeName(exception), message: ev.messageOf(exception)}
 }
 
 // messageOf reads an exception's message from its field, and gives "" if it cannot.

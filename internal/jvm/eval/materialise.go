@@ -14,12 +14,13 @@ func (ev evaluator) inJVM(v value) (jdwp.Value, error) {
 	if v.held == nil {
 		return v.Value, nil
 	}
+	if units, isText := v.held.(text); isText {
+		return ev.textInJVM(units, v.identity)
+	}
 	if ev.dry {
 		return jdwp.Value{}, errWouldRun
 	}
 	switch h := v.held.(type) {
-	case text:
-		return ev.Reader.NewString(mirror.FromUnits(h))
 	case box:
 		return ev.runJDK(h.className(), "valueOf", "("+string(primitiveType(h.Kind()))+")", wire(h.Value))
 	case *list:
@@ -61,7 +62,9 @@ func (ev evaluator) expandable(v value) (value, error) {
 		v = heldValue(&list{listClass, elements})
 	}
 	if raw, err := ev.inJVM(v); err == nil {
-		return typed(raw, v.static), nil
+		moved := typed(raw, v.static)
+		moved.secret = secretIf(func() bool { return ev.quotes(typed(raw, v.static), ev.survey(v, true).Secrets()) })
+		return moved, nil
 	}
 	return v, nil
 }
@@ -144,5 +147,5 @@ func (ev evaluator) arrayOf(signature string, from *mirror.Class, elements []val
 	if err == nil {
 		_, err = mirror.Await(ev.Reader, ev.Reader.VM.Conn.SetArrayValues(array.Object(), 0, raw))
 	}
-	return array, err
+	return ev.madeOf(array, elements...), err
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
-	"github.com/tandem-debug/tandem/internal/jvm/syntax"
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
@@ -285,31 +284,4 @@ func (ev evaluator) visibleVariables() []Completion {
 		}
 	}
 	return visible
-}
-
-// parameterIndex recognises args[N], which for an agent is the method's Nth parameter.
-func (ev evaluator) parameterIndex(x *syntax.Index) (int, bool) {
-	name, isName := x.X.(*syntax.Name)
-	n, isLiteral := x.Index.(*syntax.Literal)
-	if !ev.Reading.AgentPaths || !isName || name.Name != "args" || !isLiteral || n.Kind != syntax.IntLiteral {
-		return 0, false
-	}
-	return int(n.Int), true
-}
-
-func (ev evaluator) parameter(n int) (variable, error) {
-	parameters := ev.Frame.Method.UnnamedParameters()
-	if n < 0 || n >= len(parameters) {
-		return variable{}, notFound("args[%d] is out of range: %s() has %d parameters", n, ev.Frame.Method.Name, len(parameters))
-	}
-	local := parameters[n]
-	table, err := ev.frameLocals()
-	if err != nil {
-		return variable{}, err
-	}
-	// The table's own entry remembers its declared type from hit to hit.
-	if at := slices.IndexFunc(table.Locals, func(l *mirror.Local) bool { return l.IsParameter && l.Slot == local.Slot }); at >= 0 {
-		local = table.Locals[at]
-	}
-	return variable{local: local, static: declaredType(&local.Declaration)}, nil
 }

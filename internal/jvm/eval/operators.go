@@ -32,6 +32,9 @@ func (ev evaluator) binary(x *syntax.Binary) (value, error) {
 	}
 	result, err := ev.operate(x.Op, operands[0], operands[1])
 	result.constant = operands[0].constant && operands[1].constant
+	if result.identity != nil {
+		result.identity.interned = result.constant
+	}
 	return result, err
 }
 
@@ -86,9 +89,11 @@ func both[T any](ev evaluator, a, b value, read func(value) (T, error)) ([]T, er
 	return []T{first, second}, err
 }
 
-// sameObject is == on references. Text that the expression made is in no JVM, so identity would always be false:
-// it is compared by its content.
+// sameObject is == on references.
 func (ev evaluator) sameObject(a, b value) (bool, error) {
+	if a.isString() && b.isString() {
+		return ev.sameString(a, b)
+	}
 	if a.held == nil {
 		a, b = b, a
 	}
@@ -99,8 +104,8 @@ func (ev evaluator) sameObject(a, b value) (bool, error) {
 		}
 		return a.Object() == b.Object(), nil
 	case text:
-		if b.IsNull() || b.isString() {
-			return ev.equals(a, b)
+		if b.IsNull() {
+			return false, nil
 		}
 		return false, ev.checkComparableToText(b)
 	case box:
@@ -129,18 +134,18 @@ func (ev evaluator) checkComparableToText(v value) error {
 }
 
 // stringOf is String.valueOf.
-func (ev evaluator) stringOf(v value) (text, error) {
+func (ev evaluator) stringOf(v value) (value, error) {
 	switch {
 	case v.isPrimitive():
-		return v.primitive().UTF16(), nil
+		return ev.madeOf(heldValue(text(v.primitive().UTF16())), v), nil
 	case v.IsNull():
-		return mirror.Units("null"), nil
+		return stringValue("null"), nil
 	case v.isString():
-		return ev.textOf(v)
+		return v, nil
 	}
 	result, err := ev.callOn(v, "toString", nil)
 	if err != nil {
-		return nil, err
+		return value{}, err
 	}
 	return ev.stringOf(result)
 }

@@ -11,6 +11,7 @@ import (
 )
 
 func TestReading(t *testing.T) {
+	t.Parallel()
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
 		s := stopInPaths(t, jdk, "work")
 		// A thread that a command suspended can run nothing, whatever the level.
@@ -29,6 +30,7 @@ func TestReading(t *testing.T) {
 		t.Run("levels", func(t *testing.T) { testLevels(t, s) })
 		t.Run("agent paths", func(t *testing.T) { testAgentPaths(t, s) })
 		t.Run("conditions", func(t *testing.T) { testConditions(t, s) })
+		t.Run("string identity", func(t *testing.T) { testStringIdentity(t, s) })
 		t.Run("bindings", func(t *testing.T) { testBindings(t, s) })
 	})
 }
@@ -101,13 +103,14 @@ const operators = `
 	boxed == 1000               => true
 	boxed == sameNumber         => false
 	anything == 7               => true
-	name == "ann"               => true
-	"ann" != name               => false
-	name == "a" + "nn"          => true
+	name == "ann"               => true (== compared the text…)
+	"ann" != name               => false (== compared the text…)
+	name == "a" + "nn"          => true (== compared the text…)
+	"ann" == "a" + "nn"         => true
 	name == "an"                => false
 	huge == "h"                 => false
 	nul == "ann"                => false
-	name == user.name           => false
+	name == user.name           => false (== met two strings with equal text…)
 	anything == "7"             => false
 	user.color == Color.GREEN   => true
 	user.color == "GREEN"       => error: color is of type paths.Color and can never be the same as a string…
@@ -133,7 +136,7 @@ const operators = `
 	nul instanceof String       => false
 	strings instanceof CharSequence[] => true
 	numbers instanceof Object[] => false
-	base instanceof Derived d && d.label == "derived" => true`
+	base instanceof Derived d && d.label.equals("derived") => true`
 
 const answeredFromFields = `
 	user.getName()          => "ann"
@@ -199,7 +202,7 @@ const answeredFromFields = `
 
 func testLevels(t *testing.T, s stop) {
 	s.expect(t, `
-		user.getLabel()  => not_found: getLabel() runs the program's code, which safeMode forbids…
+		user.getLabel()  => not_found: getLabel() runs the program's code, which is not allowed while safeMode is on; read a field instead
 		loud.getLabel()  => not_found: …safeMode…
 		blue.toString()  => not_found: …safeMode…
 		"" + user        => not_found: …safeMode…
@@ -208,6 +211,12 @@ func testLevels(t *testing.T, s stop) {
 		Foreign.value    => not_found: no loaded class named Foreign…
 		twice(2)         => not_found: calling twice(int) …safeMode…allowEval
 		Lazy.value       => not_found: paths.Lazy is not initialised…`)
+	observing := s
+	observing.scope.Reading.WhySafe = "agentAccess is observe"
+	observing.expect(t, `
+		user.getLabel() => not_found: getLabel() runs the program's code, which is not allowed while agentAccess is observe; read a field instead
+		twice(2)        => not_found: calling twice(int) is not allowed while agentAccess is observe; read fields instead, or have that lifted and set allowEval
+		odd[0]          => not_found: …while agentAccess is observe…`)
 	s.at(capture.Getters).expect(t, `
 		user.getLabel()      => "ann/30"
 		user.isAdult()       => true
@@ -226,7 +235,9 @@ func testLevels(t *testing.T, s stop) {
 		Runtime.getRuntime() => not_found: …allowEval…
 		byKey[key]           => not_found: …allowEval…
 		caseless["host"]     => not_found: …allowEval…
-		odd[0]               => not_found: …allowEval…
+		odd[0]               => -1
+		odd[1]               => not_found: the index into odd is out of range: index 1, size 1
+		odd.get(0)           => not_found: …allowEval…
 		Lazy.value           => not_found: paths.Lazy is not initialised…allowEval…
 		paths.Unloaded.value => not_found: no loaded class named paths.Unloaded …allowEval…
 		user.calls + "," + user.getCalls() + "," + user.calls => "0,1,1"
@@ -244,37 +255,67 @@ func testLevels(t *testing.T, s stop) {
 func testAgentPaths(t *testing.T, s stop) {
 	s.scope.Reading.AgentPaths, s.scope.Reading.ShallowRoots = true, true
 	s.expect(t, `
-		args[1]                           => <long> 5
-		args[2][0]                        => "x"
+		args[1]                           => <long> 5 (args[1] is the method's second parameter; for the element of the variable args, write (args)[1])
+		(args)[1]                         => "y"
+		args[0].equals("x")               => true
+		args[0] + args[one]               => "xy"
+		args[0].length()                  => not_found: …(args[0] is the method's first parameter; …write (args)[0])
+		args[2][one]                      => "y" (args[2] is…)
 		args[3]                           => not_found: args[3] is out of range…
-		args[0].self.self.self.self.age   => 30
+		args[0].self.self.self.self.age   => 30 (args[0] is…)
 		user.self.self.self.self.self.age => depth_limit: the path has 6 segments and maxDepth is 5…
 		user.self.self.self.self.tags[0]  => depth_limit: …
 		java.util.concurrent.atomic.AtomicInteger.class.getName().length() => 41
 		user                              => User{…address=<Address@…}
 		user.self                         => User{…address=Address{city="Oslo"}…}
 		people                            => [User{…address=Address{city="Oslo"}…]`)
+	s.expectHolds(t, `
+		args[0].equals("x") => true
+		args[0].isEmpty()   => false`)
 }
 
 func testConditions(t *testing.T, s stop) {
-	for text, want := range map[string]string{
-		`name == "ann" && one > 0`: "true",
-		`(Boolean) (one > 1)`:      "false",
-		`one`:                      "a condition must be true or false, but one is of type int",
-		`user.none.city == "x"`:    "none is null",
-		`missing > 0`:              "no variable or field named missing is visible here",
-	} {
-		s.with(t, func(scope eval.Scope) {
-			holds, err := compile(t, text).Test(scope)
-			got := map[bool]string{true: "true", false: "false"}[holds]
-			if err != nil {
-				got = err.Error()
-			}
-			if got != want || holds && err != nil {
-				t.Errorf("%s gave %v, %v; want %s", text, holds, err, want)
-			}
-		})
+	for _, level := range []capture.Level{capture.Safe, capture.Eval} {
+		s.at(level).expectHolds(t, `
+			name == "ann" && one > 0 => true
+			name == user.name        => false
+			(Boolean) (one > 1)      => false
+			one                      => a condition must be true or false, but one is of type int
+			user.none.city == "x"    => none is null
+			missing > 0              => no variable or field named missing is visible here`)
 	}
+}
+
+func testStringIdentity(t *testing.T, s stop) {
+	s.at(capture.Getters).expect(t, `user.name == "ann" => true (== compared the text…)`)
+	s.at(capture.Eval).expect(t, `
+		name == "ann"            => false (== met two strings with equal text that are different objects…)
+		name != "ann" ? 1 : 2    => 1 (== met two strings…)
+		user.name == "ann"       => true
+		user.name == "a" + "nn"  => true
+		user.name == name + ""   => false (== met two strings…)
+		name.trim() == name      => true
+		name == "bob"            => false
+		(nul = "ann") == user.name => true
+		nul = null               => null`)
+}
+
+func TestSynchronizedGettersKeepTheOrderOfLocks(t *testing.T) {
+	t.Parallel()
+	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
+		fixture := jvmtest.Compile(t, jdk, "expressions")
+		stopAt(t, fixture, "vault.Transfer", "no lock").at(capture.Getters).expect(t, `
+			to.getBal() => 5
+			ledger[0]   => "line 0"`)
+		s := stopAt(t, fixture, "vault.Transfer", "one lock")
+		s.at(capture.Getters).expect(t, `
+			to.getBal()   => not_found: getBal() is synchronized and this thread holds another lock…read the field instead
+			ledger[0]     => not_found: get() is synchronized…
+			from.getBal() => 5
+			to.getCents() => 500
+			to.getHalf()  => 250`)
+		s.at(capture.Eval).expect(t, `to.getBal() => 5`)
+	})
 }
 
 func testBindings(t *testing.T, s stop) {
@@ -294,6 +335,7 @@ func testBindings(t *testing.T, s stop) {
 }
 
 func TestNamesInNestedCode(t *testing.T) {
+	t.Parallel()
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
 		for marker, table := range map[string]string{
 			"anonymous": `
@@ -330,11 +372,13 @@ func TestNamesInNestedCode(t *testing.T) {
 }
 
 func TestWithoutLocalNames(t *testing.T) {
+	t.Parallel()
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
 		s := stopAt(t, jvmtest.Compile(t, jdk, "expressions", "-g:source,lines"), "paths.Paths", "work")
 		s.scope.Reading.AgentPaths = true
 		s.expect(t, `
 			args[0].name => "ann"
+			args[1] + 1  => 6
 			arg1       => 5
 			this.count => 4
 			LIMIT      => 10

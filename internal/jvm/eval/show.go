@@ -15,16 +15,28 @@ func (ev evaluator) showResult(v value) (shown capture.Value, err error) {
 		shown = capture.Value{Kind: capture.KindNull, Type: "Object"}
 	case v.isObject() && ev.Reading.ShallowRoots && ev.isRoot(ev.root):
 		shown = render.Shallow(ev.Reader, v.Value, ev.Reading.Limits)
+		shown.Secret = ev.isSecret(v.secret)
 	default:
 		shown, err = ev.show(v, ev.Reading.Limits)
 	}
-	if v.note != "" {
-		shown.Note = strings.TrimPrefix(shown.Note+"; "+v.note, "; ")
+	ev.addNote(v.note)
+	ev.addNote(ev.argsHint)
+	for _, note := range ev.notes {
+		shown.Note = strings.TrimPrefix(shown.Note+"; "+note, "; ")
 	}
 	return shown, err
 }
 
 func (ev evaluator) show(v value, limits capture.Limits) (capture.Value, error) {
+	shown, err := ev.showUnmarked(v, limits)
+	// Numbers and the like are never masked, so they are not worth judging.
+	if shown.Textual || !slices.Contains([]capture.Kind{capture.KindPrimitive, capture.KindEnum, capture.KindNull}, shown.Kind) {
+		shown.Secret = err == nil && ev.isSecret(v.secret)
+	}
+	return shown, err
+}
+
+func (ev evaluator) showUnmarked(v value, limits capture.Limits) (capture.Value, error) {
 	switch h := v.held.(type) {
 	case nil:
 		return render.Tree(ev.Reader, v.Value, limits), nil
@@ -116,16 +128,22 @@ func (ev evaluator) heldToString(v value) (value, error) {
 
 func (ev evaluator) join(parts []value, separator, prefix, suffix string) (value, error) {
 	joined, between := text(mirror.Units(prefix)), mirror.Units(separator)
+	var secrets []*secrecy
 	for page := range slices.Chunk(parts, firstPage) {
 		texts, err := ev.computeAll(len(page), func(ev evaluator, i int) (value, error) {
-			units, err := ev.stringOf(page[i])
-			return heldValue(units), err
+			part, err := ev.stringOf(page[i])
+			if err != nil {
+				return value{}, err
+			}
+			units, err := ev.textOf(part)
+			return value{held: units, secret: part.secret}, err
 		})
 		if err != nil {
 			return value{}, err
 		}
 		for _, part := range texts {
 			joined = append(append(joined, part.held.(text)...), between...)
+			secrets = append(secrets, part.secret)
 		}
 		if len(joined) > maxText+len(between) {
 			return value{}, errLongText
@@ -134,5 +152,7 @@ func (ev evaluator) join(parts []value, separator, prefix, suffix string) (value
 	if len(parts) > 0 {
 		joined = joined[:len(joined)-len(between)]
 	}
-	return ev.newText(append(joined, mirror.Units(suffix)...))
+	whole, err := ev.newText(append(joined, mirror.Units(suffix)...))
+	whole.secret = ev.anyOf(secrets...)
+	return whole, err
 }

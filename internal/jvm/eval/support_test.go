@@ -2,6 +2,7 @@ package eval_test
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 	"testing"
 
@@ -79,16 +80,43 @@ func outcome(result capture.Result) string {
 	return fmt.Sprintf("%s: %s%s", result.Status, result.NullBreakAt, result.Error)
 }
 
+// rows yields the two sides of each "expression  =>  outcome".
+func rows(t *testing.T, table string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for line := range strings.Lines(strings.TrimSpace(table)) {
+			text, want, ok := strings.Cut(line, " => ")
+			if !ok {
+				t.Fatalf("no outcome in %q", line)
+			}
+			if !yield(strings.TrimSpace(text), strings.TrimSpace(want)) {
+				return
+			}
+		}
+	}
+}
+
+// expectHolds is expect for conditions, whose outcome is true, false or an error's text.
+func (s stop) expectHolds(t *testing.T, table string) {
+	t.Helper()
+	for text, want := range rows(t, table) {
+		s.with(t, func(scope eval.Scope) {
+			holds, err := compile(t, text).Test(scope)
+			got := fmt.Sprint(holds)
+			if err != nil {
+				got = err.Error()
+			}
+			if got != want || holds && err != nil {
+				t.Errorf("%s gave %v, %v; want %s", text, holds, err, want)
+			}
+		})
+	}
+}
+
 // expect evaluates a table, in order. Each line is "expression  =>  outcome", where … stands for any text,
 // and an outcome may start with the value's type in angle brackets.
 func (s stop) expect(t *testing.T, table string) {
 	t.Helper()
-	for line := range strings.Lines(strings.TrimSpace(table)) {
-		text, want, ok := strings.Cut(line, " => ")
-		if !ok {
-			t.Fatalf("no outcome in %q", line)
-		}
-		text, want = strings.TrimSpace(text), strings.TrimSpace(want)
+	for text, want := range rows(t, table) {
 		result := s.capture(t, text)
 		got := outcome(result)
 		if strings.HasPrefix(want, "<") {

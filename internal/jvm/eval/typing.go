@@ -29,15 +29,20 @@ func (ev evaluator) conditional(x *syntax.Conditional) (value, error) {
 	whole := ev.conditionalType(taken, other, takenType, ev.typeOf(other))
 	if whole.kind() == 0 {
 		if whole == unknownType && v.isPrimitive() {
-			return primitiveValue(v.primitive()), nil
+			return ev.madeOf(primitiveValue(v.primitive()), v), nil
 		}
-		return v.boxed().as(whole), nil
+		result := v.boxed().as(whole)
+		if constant && v.constant && whole == stringType {
+			untaken, err := ev.dryRun().eval(other)
+			result.constant = err == nil && untaken.constant
+		}
+		return result, nil
 	}
 	p, err := ev.primitiveOf(v)
 	if err == nil {
 		p, err = arith.Cast(p, whole.kind())
 	}
-	result := primitiveValue(p)
+	result := ev.madeOf(primitiveValue(p), v)
 	result.constant = constant && v.constant && ev.constantOf(other).Kind() != 0
 	return result, err
 }

@@ -23,6 +23,8 @@ type value struct {
 	constant bool   // of a constant expression
 	isThis   bool   // the frame's own receiver
 	note     string // what a reader must know to trust the value
+	secret   *secrecy
+	identity *textIdentity // set for a held text
 }
 
 // held is an object that an expression made.
@@ -99,8 +101,15 @@ func boolValue(b bool) value     { return primitiveValue(arith.OfBool(b)) }
 func intValue(n int) value       { return primitiveValue(arith.OfInt(int32(n))) }
 func nullValue() value           { return value{Value: jdwp.ObjectValue(0), static: nullType} }
 func voidValue() value           { return value{Value: jdwp.Value{Tag: jdwp.TagVoid}, static: "V"} }
-func heldValue(h held) value     { return value{held: h, static: classType(h.className())} }
 func stringValue(s string) value { return heldValue(text(mirror.Units(s))) }
+
+func heldValue(h held) value {
+	v := value{held: h, static: classType(h.className())}
+	if _, isText := h.(text); isText {
+		v.identity = &textIdentity{}
+	}
+	return v
+}
 
 // typed returns a value of the JVM that was declared with a type.
 func typed(v jdwp.Value, static staticType) value {
@@ -129,11 +138,11 @@ func (v value) boxed() value {
 		return v
 	}
 	boxed := heldValue(box{v.primitive()})
-	boxed.from = v.from
+	boxed.from, boxed.secret = v.from, v.secret
 	return boxed
 }
 
 // as returns a reference with another static type.
 func (v value) as(static staticType) value {
-	return value{Value: v.Value, held: v.held, static: static, from: v.from, note: v.note}
+	return value{Value: v.Value, held: v.held, static: static, from: v.from, note: v.note, secret: v.secret, identity: v.identity}
 }

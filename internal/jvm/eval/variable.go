@@ -20,7 +20,8 @@ type variable struct {
 	object jdwp.ObjectID // known to have the field, or else the array
 	index  int
 	static staticType
-	value  *value // set if it has been read already
+	value  *value   // set if it has been read already
+	within *secrecy // of the object or array
 }
 
 // locate finds the variable that a Name or Field stands for.
@@ -96,7 +97,7 @@ func (ev evaluator) read(v variable) (value, error) {
 		}
 	}
 	result := typed(raw, v.static)
-	result.declaration = declaration
+	result.declaration, result.secret = declaration, ev.secrecyOf(v)
 	return result, err
 }
 
@@ -114,7 +115,8 @@ func (ev evaluator) readStatic(v variable) (value, error) {
 		}
 	}
 	result := typed(raw, v.static)
-	result.declaration, result.constant = &v.field.Declaration, v.field.Final() && result.isPrimitive()
+	result.declaration, result.secret = &v.field.Declaration, ev.secrecyOf(v)
+	result.constant = v.field.Final() && (result.isPrimitive() || result.isString() && v.static == stringType)
 	return result, err
 }
 
@@ -198,7 +200,7 @@ func fieldVariable(holder value, field *mirror.Field) variable {
 	if holder.isThis {
 		return variable{object: holder.Object(), field: field, static: declaredType(&field.Declaration)}
 	}
-	return variable{object: holder.Object(), field: field, static: fieldType(field, holder.static)}
+	return variable{object: holder.Object(), field: field, static: fieldType(field, holder.static), within: holder.secret}
 }
 
 // readBesideType returns the holder's runtime type, and in the same round trip reads a field that it is sure to have.
@@ -238,7 +240,7 @@ func (ev evaluator) behindProxy(holder value, runtime *mirror.Type) (value, erro
 		case proxy.Target.Object() == 0:
 			return value{}, notFound("%s is a %s proxy whose own fields are empty, and no field leads to its target; use a getter", ev.nameOf(holder), proxy.Kind)
 		}
-		holder = value{Value: proxy.Target, static: holder.static, from: holder.from}
+		holder = value{Value: proxy.Target, static: holder.static, from: holder.from, secret: holder.secret}
 		if runtime, err = ev.runtimeType(holder); err != nil {
 			return value{}, err
 		}

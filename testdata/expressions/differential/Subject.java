@@ -5,6 +5,7 @@ import java.util.*;
 /** What generated expressions work on. A generated subclass has one method for each of them. */
 public abstract class Subject {
     static final int SMALL = 7;
+    static final String PEAR = "pear", PE = "pe";
     static int variable = 7;
 
     byte b = -100;
@@ -19,6 +20,7 @@ public abstract class Subject {
     Boolean boxedFlag = true;
     Object number = 12, word = "word";
     String empty = "", none = null, padded = " \u00c9t\u00e9 \ud83d\ude00\t";
+    String pear = "pear", copied = new String("pear"), stem = "pe";
     CharSequence chars = new StringBuilder("built");
     int[] ints = {4, -9, Integer.MAX_VALUE, 0};
     List<Integer> list = new ArrayList<>(Arrays.asList(5, -3, 5, 200, 0, 17));
@@ -44,6 +46,8 @@ public abstract class Subject {
     }
 
     int next() { return counter++; }
+
+    static String itself(String x) { return x; }
 
     static String pick(byte x) { return "byte"; }
     static String pick(int x) { return "int"; }
