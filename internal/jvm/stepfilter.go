@@ -21,6 +21,7 @@ func newStepFilter(wanted target.StepFilter) stepFilter {
 	filter.Skip, filter.Allow = expandGroups(wanted.Skip), expandGroups(wanted.Allow)
 	if wanted.Proxies { // what lies between a proxy and its target
 		filter.Skip = append(filter.Skip, "org.springframework.aop.*", "org.springframework.cglib.*", "org.springframework.transaction.*",
+			"org.springframework.util.*", "org.springframework.core.*",
 			"org.hibernate.proxy.*", "net.bytebuddy.*", "net.sf.cglib.*", "javassist.util.proxy.*")
 	}
 	return filter
