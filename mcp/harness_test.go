@@ -62,6 +62,52 @@ func (a agent) serve() *jvmtest.JVM {
 	return jvm
 }
 
+// debugging is newAgent for another fixture.
+func debugging(t *testing.T, fixture jvmtest.Fixture) agent {
+	t.Helper()
+	return agent{mcptest.Start(t, mcptest.Options{Flags: []string{"--workspace", fixture.Sources}}), t, fixture}
+}
+
+func (a agent) attach(port int) {
+	a.t.Helper()
+	a.call("start_session", with{"attach": with{"port": port}})
+}
+
+// desk is an agent and a service that plays scenes on request.
+type desk struct {
+	agent
+	jvm *jvmtest.JVM
+}
+
+func openDesk(t *testing.T, jdk jvmtest.JDK, jvmArgs ...string) desk {
+	t.Helper()
+	a := debugging(t, jvmtest.Compile(t, jdk, "agent-desk"))
+	jvm := a.shop.Listen(t, false, append(jvmArgs, "desk.Desk")...)
+	jvm.Expect(t, "open")
+	return desk{a, jvm}
+}
+
+func attachToDesk(t *testing.T, jdk jvmtest.JDK, jvmArgs ...string) desk {
+	t.Helper()
+	d := openDesk(t, jdk, jvmArgs...)
+	d.attach(d.jvm.Port)
+	return d
+}
+
+func (d desk) play(class, method string) {
+	d.t.Helper()
+	d.jvm.Send(d.t, class+" "+method)
+	d.jvm.Expect(d.t, "done "+method)
+}
+
+// stopIn plays a scene up to the marker that has its name.
+func (d desk) stopIn(class, method string) {
+	d.t.Helper()
+	d.call("set_breakpoint", with{"class": "desk." + class, "line": d.line(method), "mode": "B"})
+	d.jvm.Send(d.t, class+" "+method)
+	d.expect("resume", nil, want{"status": "hit"})
+}
+
 func (a agent) line(marker string) int {
 	a.t.Helper()
 	return a.shop.Line(a.t, marker)

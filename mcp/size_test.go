@@ -28,7 +28,11 @@ func TestLargeValuesAtAStop(t *testing.T) {
 	a.cut("list_hits", nil, want{"count": 1, "hits.0.captures.1.value.value": 0})
 	a.cut("explore", with{"expr": "table"}, want{"result.value.totalElements": 20})
 	equal(t, "variables", column(a.cut("get_variables", nil, nil).List("variables"), "name"), "depth table page")
-	a.cut("get_frames", with{"max_frames": 1000}, want{"total": 403, "frames.0.line": a.line("heavy")})
+	top := a.cut("get_frames", with{"max_frames": 1000}, want{"total": 403, "frames.0.line": a.line("heavy")})
+	contains(t, top.Text("cut"), "go on with offset "+top.Text("count"))
+	a.expect("get_frames", with{"offset": top.Int("next"), "max_frames": 2}, want{"frames.0.index": top.Int("count"), "next": top.Int("count") + 2})
+	a.expect("get_frames", with{"offset": 402}, want{"count": 1, "frames.0.method": "main", "next": nil})
+	a.expect("get_frames", with{"offset": 500}, want{"count": 0, "total": 403, "next": nil})
 
 	a.expect("get_frames", with{"max_frames": 1000, "max_bytes": 100_000}, want{"count": 403, "cut": nil})
 	a.expect("explore", with{"expr": "table", "max_bytes": 500_000},

@@ -32,7 +32,7 @@ func TestModeB(t *testing.T) {
 			"suspended": true, "state": "stopped", "stepBudgetRemaining": 5, "stops.0.stopId": "stop-1", "stops.0.thread": "main", "stops.0.reason": "breakpoint",
 		})
 		a.expect("get_frames", nil, want{"count": 2, "total": nil, "frames.1": with{
-			"index": 1, "className": shopClass, "method": "main", "line": a.line("call"), "sourceFile": "Shop.java",
+			"index": 1, "className": shopClass, "method": "main", "line": a.line("call"), "sourceFile": "Shop.java", "path": "agent/Shop.java",
 		}})
 		a.expect("get_frames", with{"max_frames": 1, "stop_id": "stop-1"}, want{"count": 1, "total": 2})
 		a.refused("get_frames", with{"stop_id": "stop-7"}, `there is no stop "stop-7"`)

@@ -111,7 +111,8 @@ func step(ctx context.Context, c *call) (reply, error) {
 			withIf(stop.Reason != target.ReasonStep, "reason", stop.Reason).withAny("exception", stop.Exception).withAny("allThreads", stop.AllThreads)
 		return c.withDetails(ctx, body.with("stepBudgetRemaining", stop.Remaining.Step).withAny("note", stop.Note), stop), nil
 	case session.Running:
-		return unfinished("running", "the step goes on; resume waits for its stop"), nil
+		return unfinished("running", "the step goes on; resume waits for its stop, and pause ends it. "+
+			"Code runs slowly under a step, so a breakpoint past a heavy call is faster"), nil
 	case session.Exited:
 		return exited(outcome).warning(), nil
 	}

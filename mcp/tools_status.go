@@ -49,7 +49,9 @@ func describeSession(status session.Status, self session.Who) fields {
 	clients := each(status.Clients, func(who session.Who) fields {
 		return fields{{"id", who.ID}, {"role", who.Role}}.withAny("name", who.Name).withAny("you", who.ID == self.ID)
 	})
-	targets := each(status.Targets, func(info target.Info) fields { return fields{{"description", info.Description}}.withAny("name", info.Name) })
+	targets := each(status.Targets, func(info target.Info) fields {
+		return fields{{"description", info.Description}}.withAny("name", info.Name)
+	})
 	body := fields{{"sessionId", status.ID}, {"state", status.State}, {"run", status.Run}}.
 		withAny("pid", status.PID).withAny("exitCode", status.ExitCode).with("agentAccess", status.Access).
 		with("clients", clients).withAny("targets", targets).and(describeListening(status)).

@@ -3,6 +3,7 @@ package jdwpproxy
 import (
 	"encoding/binary"
 	"sync"
+	"sync/atomic"
 )
 
 // A command is its set in the high byte and its number in the low one.
@@ -13,6 +14,9 @@ const (
 
 	replyFlag   = 0x80
 	suspendNone = 0
+
+	threadStart = 6
+	threadDeath = 7
 )
 
 // packet has at least a header: length (4 bytes), id (4), flags (1), and a command or an error code (2).
@@ -27,6 +31,12 @@ func (p packet) suspends() bool {
 	return !p.isReply() && p.command() == compositeEvent && len(p) > headerSize && p[headerSize] != suspendNone
 }
 
+// startsOrEndsAThread reads the kind of a set's first event, after the policy and the count. No other kind shares a set with these.
+func (p packet) startsOrEndsAThread() bool {
+	const kind = headerSize + 5
+	return !p.isReply() && p.command() == compositeEvent && len(p) > kind && (p[kind] == threadStart || p[kind] == threadDeath)
+}
+
 // counter finds the longest chain of commands, each sent after the reply to the one before, from an event to its
 // resume. Commands that are in flight together thus count once, however they were cut into writes.
 type counter struct {
@@ -35,9 +45,14 @@ type counter struct {
 	depths   map[uint32]int
 	answered int // the greatest depth whose reply the debugger has
 	finished []int
+
+	threadEvents atomic.Int64
 }
 
 func (c *counter) toDebugger(p packet) {
+	if p.startsOrEndsAThread() {
+		c.threadEvents.Add(1)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {

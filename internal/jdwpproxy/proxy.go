@@ -62,6 +62,9 @@ func (p *Proxy) Port() int { return p.listener.Addr().(*net.TCPAddr).Port }
 // never too low, unless the delay is longer than the debugger takes to send a batch.
 func (p *Proxy) RoundTrips() []int { return p.counter.take() }
 
+// ThreadEvents counts the starts and ends of threads that the JVM has reported.
+func (p *Proxy) ThreadEvents() int { return int(p.counter.threadEvents.Load()) }
+
 // Close hangs up on both sides.
 func (p *Proxy) Close() {
 	p.cancel()

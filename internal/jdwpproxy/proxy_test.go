@@ -1,6 +1,7 @@
 package jdwpproxy
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"fmt"
@@ -58,6 +59,39 @@ func TestCountsChainsAndNotCommands(t *testing.T) {
 		if got := c.take(); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", script, got, want)
 		}
+	}
+}
+
+func TestCountsTheStartsOfRealThreads(t *testing.T) {
+	jvm := jvmtest.Compile(t, jvmtest.Default(t), "workload").Listen(t, true, "shop.Workload")
+	proxy, err := Start(jvm.Port, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer proxy.Close()
+	conn, err := net.Dial("tcp", fmt.Sprintf("127.0.0.1:%d", proxy.Port()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(jvmtest.Patience))
+	_, _ = conn.Write([]byte("JDWP-Handshake"))
+	_, _ = io.ReadFull(conn, make([]byte, handshakeSize))
+	packets := bufio.NewReader(conn)
+	awaitEvent := func() {
+		for next, err := readPacket(packets); err != nil || next.isReply(); next, err = readPacket(packets) {
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if awaitEvent(); proxy.ThreadEvents() != 0 {
+		t.Error("the start of the JVM was counted")
+	}
+	const setRequest = 15<<8 | 1
+	_, _ = conn.Write(slices.Concat(command(1, setRequest, threadStart, suspendNone, 0, 0, 0, 0), command(2, resumeVM)))
+	if awaitEvent(); proxy.ThreadEvents() == 0 {
+		t.Error("the start of a thread was not counted")
 	}
 }
 
