@@ -84,6 +84,15 @@ func TestAssignmentsAndTheConsole(t *testing.T) {
 	matches(t, e.Client.Output("stdout"), `inner 8\s+42 \{5=a, DAYS=b, 6=int, 6=twin\} 42 \[pen, nib\]`)
 }
 
+func TestAnAssignmentReachesAProxysTarget(t *testing.T) {
+	d := newDeskWith(t, jvmtest.Default(t), "values/objects")
+	e := d.editor()
+	e.Launch(daptest.LaunchAttributes(d.Fixture, "Shapes"))
+	entity := e.Locals(d.runTo(e, 0, "BUILT").Frame.Id)["loadedEntity"]
+	e.Call("setVariable", attrs{"variablesReference": entity.VariablesReference, "name": "name", "value": `"renamed"`}, nil)
+	same(t, "the target's field", e.Evaluate(0, "real.name").Result, `"renamed"`)
+}
+
 func complete(e *daptest.Editor, arguments attrs) []dap.CompletionItem {
 	return slices.Concat(ask[dap.CompletionsResponseBody](e, "completions", arguments).Targets)
 }

@@ -136,6 +136,9 @@ func (c *Client) Done() <-chan struct{} { return c.done }
 
 // Send sends a request without waiting, and returns its number for Response.
 func (c *Client) Send(command string, arguments any) (seq int, err error) {
+	if attributes, is := arguments.(Attributes); is && attributes == nil { // it would go out as null
+		arguments = nil
+	}
 	seq = <-c.turn
 	defer func() { c.turn <- seq + 1 }()
 	raw, err := json.Marshal(struct {

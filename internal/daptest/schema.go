@@ -35,6 +35,9 @@ var loadSchema = sync.OnceValues(func() (*protocolSchema, error) {
 	}
 	// The file declares draft 4, which the library lacks. It uses no keyword whose meaning differs in draft 7.
 	root.Schema = "http://json-schema.org/draft-07/schema#"
+	// Any object fits both launch's and attach's arguments, so no restart could meet the file's oneOf.
+	again := root.Definitions["RestartArguments"].Properties["arguments"]
+	again.AnyOf, again.OneOf = again.OneOf, nil
 	root.Properties = map[string]*jsonschema.Schema{}
 	for name := range root.Definitions {
 		root.Properties[name] = &jsonschema.Schema{Ref: "#/definitions/" + name}
