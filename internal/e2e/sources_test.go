@@ -19,13 +19,14 @@ import (
 type shopProject struct {
 	*testing.T
 	dir     string
+	hub     []string
 	fixture jvmtest.Fixture
 }
 
 func newShopProject(t *testing.T, jdk jvmtest.JDK) shopProject {
 	t.Parallel()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	p := shopProject{t, dir, jvmtest.Compile(t, jdk, "sources")}
+	p := shopProject{t, dir, jvmtest.Hub(t), jvmtest.Compile(t, jdk, "sources")}
 	p.must(err)
 	return p
 }
@@ -64,7 +65,7 @@ func (p shopProject) jar(path, folder string) string {
 }
 
 func (p shopProject) agent(classes string, sourcePaths ...string) *mcptest.Client {
-	a := mcptest.Start(p, mcptest.Options{Dir: p.dir})
+	a := mcptest.Start(p, mcptest.Options{Dir: p.dir, Env: p.hub})
 	a.Must(p, "start_session", mcptest.Args{
 		"command":     slices.Concat([]string{p.fixture.JDK.Tool("java")}, jvmtest.QuickStart(), []string{"-cp", classes, "shop.Till"}),
 		"sourcePaths": append([]string{}, sourcePaths...),
@@ -177,6 +178,8 @@ func TestSourcesJar(t *testing.T) {
 			}
 			a := p.agent(p.jar(filepath.Join(version, "1f/shop-1.0.jar"), p.fixture.Classes), named...)
 			path := p.framesAt(a, "shop.Till", "sells").Text("frames.0.path")
+			_, runtimeDir, _ := strings.Cut(p.hub[0], "=")
+			p.contains(path, filepath.Join(runtimeDir, "sources"))
 			info, err := os.Stat(path)
 			if p.must(err); info.Mode().Perm()&0o222 != 0 {
 				t.Errorf("%s can be written", path)

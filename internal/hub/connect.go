@@ -187,6 +187,7 @@ func hubEnvironment() []string {
 	for _, name := range []string{
 		"TANDEM_LOG", "JDB_MCP_LOG", "GORACE", "GOTRACEBACK", "GOCOVERDIR",
 		"HOME", "PATH", "SystemRoot", "USERPROFILE", "TEMP",
+		dirVariable, "LocalAppData", // these and HOME place the cache of source files
 	} {
 		if value, set := os.LookupEnv(name); set {
 			env = append(env, name+"="+value)

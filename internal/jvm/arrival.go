@@ -125,7 +125,7 @@ func (v *visit) snapshot(p *point) target.Snapshot {
 			snapshot.Captures[i], _ = p.captures[i].Capture(scope)
 			v.checkOverdue(p)
 		} else if v.describe(); p.Stack > 0 {
-			snapshot.Stack, _, _ = stack(r, v.thread, 0, p.Stack) // the values are worth having without it
+			snapshot.Stack, _ = stack(r, v.thread, p.Stack) // the values are worth having without it
 		}
 	})
 	snapshot.Cost = time.Since(judged)
@@ -187,11 +187,10 @@ func (v *visit) stop(all bool, step *stepper) {
 	t.observer.Arrived(v.report)
 }
 
-func stack(r *mirror.Reader, thread *mirror.Thread, start, count int) ([]target.Location, int, error) {
-	locations, total, err := r.Stack(thread, start, count)
+func stack(r *mirror.Reader, thread *mirror.Thread, count int) ([]target.Location, error) {
+	locations, _, err := r.Stack(thread, 0, count)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	frames, err := mirror.Map(r, locations, func(at jdwp.Location) (target.Location, error) { return origin.Describe(r, at) })
-	return frames, total, err
+	return mirror.Map(r, locations, func(at jdwp.Location) (target.Location, error) { return origin.Describe(r, at) })
 }

@@ -46,7 +46,7 @@ func (t *vmTarget) Pause(ctx context.Context, id target.ThreadID, all bool) (tar
 			Thread: namedThread(thread, name), Location: target.Location{Line: -1},
 			Halt: stop, Reason: target.ReasonPause, AllThreads: all,
 		}
-		if top, _, _ := stack(r, paused, 0, 1); len(top) > 0 { // some threads have no Java frames
+		if top, _ := stack(r, paused, 1); len(top) > 0 { // some threads have no Java frames
 			arrival.Location = top[0]
 		}
 		return arrival, nil

@@ -24,7 +24,7 @@ func (h *halt) readAhead(top jdwp.Location) {
 		defer r.Close()
 		thread := t.vm.StoppedAt(h.own.ID, top)
 		_ = r.All(
-			func() error { _, _, err := stack(r, thread, 0, framesReadAhead); return err },
+			func() error { _, err := stack(r, thread, framesReadAhead); return err },
 			func() error { _, err := r.JDKType("java.lang.String"); return err },
 			func() error { return glanceAtVariables(r, thread) })
 	})

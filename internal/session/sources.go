@@ -59,7 +59,7 @@ func (m *Member) noteSpelling(paths ...string) {
 	for _, path := range paths {
 		if filepath.IsAbs(path) {
 			others := slices.DeleteFunc(slices.Clone(m.spellings), func(other string) bool { return other == path })
-			m.spellings = append(others[max(0, len(others)+1-maxSpellings):], path)
+			m.spellings = slices.Concat(others[max(0, len(others)+1-maxSpellings):], []string{path})
 		}
 	}
 }

@@ -52,7 +52,8 @@ class Order {
 func TestMismatch(t *testing.T) {
 	at := func(markers ...string) (lines []int) {
 		for _, marker := range markers {
-			lines = append(lines, 1+strings.Count(annotated[:strings.Index(annotated, "// "+marker+"\n")], "\n"))
+			before, _, _ := strings.Cut(annotated, "// "+marker+"\n")
+			lines = append(lines, 1+strings.Count(before, "\n"))
 		}
 		return lines
 	}

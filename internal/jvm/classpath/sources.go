@@ -9,27 +9,14 @@ import (
 	"strings"
 )
 
-// maxPackageReads bounds the class files that are read to find those of one source file.
-const maxPackageReads = 300
-
-// EntryOf returns the first folder or jar with a class that was compiled from a source, such as "shop/Order.java".
+// EntryOf returns the first folder or jar with the class that is named after a source, such as "shop/Order.java".
+// Kotlin files of one name that have no such class need not hide each other, so no entry speaks for them.
 func (x *Index) EntryOf(ctx context.Context, source string) (string, bool) {
-	pkg, file := packageOf(source), path.Base(source)
-	stem := strings.TrimPrefix(pkg+"."+strings.TrimSuffix(file, path.Ext(file)), ".")
-	budget := maxPackageReads
+	pkg := packageOf(source)
+	stem := strings.ReplaceAll(strings.TrimSuffix(source, path.Ext(source)), "/", ".")
 	for _, root := range x.roots.get(ctx, x.scan) {
-		names := root.inPackage(pkg)
-		if slices.Contains(names, stem) || slices.Contains(names, stem+"Kt") {
+		if names := root.inPackage(pkg); slices.Contains(names, stem) || slices.Contains(names, stem+"Kt") {
 			return root.location(), true
-		}
-		for _, name := range names {
-			if strings.Contains(name, "$") || budget == 0 || ctx.Err() != nil {
-				continue
-			}
-			budget--
-			if class, ok := load(root, name); ok && class.SourceFile == file {
-				return root.location(), true
-			}
 		}
 	}
 	return "", false

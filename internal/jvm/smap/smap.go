@@ -59,10 +59,10 @@ func Parse(text string) (*Map, error) {
 	m := &Map{}
 	for len(p.rest) > 0 {
 		var err error
-		switch line := p.next(); {
-		case line == "*S "+bodyStratum:
+		switch p.next() {
+		case "*S " + bodyStratum:
 			m.bodies, err = p.stratum()
-		case line == "*S "+callStratum:
+		case "*S " + callStratum:
 			m.calls, err = p.stratum()
 		}
 		if err != nil {
