@@ -79,6 +79,7 @@ func answerTerminal(t *testing.T, e *daptest.Editor, command string, arguments a
 	}
 	answer, _ := json.Marshal(attributes{
 		"seq": 1000 + request.Seq, "type": "response", "request_seq": request.Seq, "command": request.Command, "success": excuse == "", "message": excuse,
+		"body": attributes{},
 	})
 	check(t, e.Client.SendRaw(answer))
 	_, err = e.Client.Response(e.Context(), seq)
