@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/jvm/eval"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/mirrortest"
 	"github.com/tandem-debug/tandem/internal/jvmtest"
@@ -234,7 +235,10 @@ func TestAgainstJavac(t *testing.T) {
 				free.expect(t, "reset() => <void> …")
 			}
 			// In safe mode an expression may be refused or admit to a guess, but must not come out differently otherwise.
-			results := []capture.Result{safe.capture(t, expression), free.capture(t, expression)}
+			compiled, results := compile(t, expression), make([]capture.Result, 2)
+			for i, s := range []stop{safe, free} {
+				s.with(t, func(scope eval.Scope) { results[i], _ = compiled.Capture(scope) })
+			}
 			if strings.Contains(results[0].Error, "safeMode") || strings.Contains(results[0].Value.Note, "compared the text") {
 				results = results[1:]
 			} else {

@@ -23,7 +23,7 @@ func (o instance) store(class string) (s store, known bool, err error) {
 		s, err = o.enumSet()
 
 	case "Collections$EmptyList", "Collections$EmptySet", "Collections$EmptyMap":
-		s = fixed(func() ([]item, error) { return nil, nil })
+		s = fixed(noItems)
 	case "Collections$SingletonList", "Collections$SingletonSet":
 		s, err = o.singleton("element")
 	case "Collections$SingletonMap":

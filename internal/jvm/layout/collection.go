@@ -87,6 +87,10 @@ func open(r *mirror.Reader, object jdwp.ObjectID, t *mirror.Type, nesting int) (
 	if mirror.IsProxyName(t.Name) || nesting > maxNesting {
 		return nil, ErrUnknownLayout
 	}
+	switch t.Name {
+	case "kotlin.collections.EmptyList", "kotlin.collections.EmptySet", "kotlin.collections.EmptyMap":
+		return &Collection{Kind: kindOf(t), NaturalEquality: true, Exact: true, store: fixed(noItems)}, nil
+	}
 	var jdkClass *mirror.Type
 	for class := t; class != nil; class = class.Super {
 		name, inJDK := strings.CutPrefix(class.Name, "java.util.")
@@ -218,5 +222,7 @@ func convert[T, U any](items []T, to func(T) U) []U {
 	}
 	return converted
 }
+
+func noItems() ([]item, error) { return nil, nil }
 
 func element(value jdwp.Value) item { return item{Entry: Entry{Key: value}} }

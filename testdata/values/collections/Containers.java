@@ -178,6 +178,9 @@ public class Containers {
         add("emptyList", Collections.emptyList());
         add("emptySet", Collections.emptySet());
         add("emptyMap", Collections.emptyMap());
+        add("Kotlin's EmptyList", new kotlin.collections.EmptyList());
+        add("Kotlin's EmptySet", new kotlin.collections.EmptySet());
+        add("Kotlin's EmptyMap", new kotlin.collections.EmptyMap());
         add("emptyNavigableMap", Collections.emptyNavigableMap());
         add("singletonList", Collections.singletonList(null));
         add("singleton", Collections.singleton("a"));
