@@ -1,0 +1,26 @@
+package jvm_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/tandem-debug/tandem/internal/jvmtest"
+	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/sessiontest"
+)
+
+// BenchmarkFiveValues is for profiles of a hit's path. `make bench` has the figures.
+func BenchmarkFiveValues(b *testing.B) {
+	fixture := jvmtest.Compile(b, jvmtest.Default(b), "workload")
+	running := fixture.Listen(b, false, "shop.Workload")
+	running.Expect(b, "ready")
+	d := sessiontest.Attach(b, fixture, running)
+	d.Set(session.BreakpointSpec{
+		Place: d.At("CAPTURE"), Guards: session.Guards{MaxLoad: 1},
+		Captures: []string{"quantity", "order.id", "order.customer.name", "order.items.size()", "order.customer.getEmail()"},
+	})
+	b.ReportAllocs()
+	b.ResetTimer()
+	running.Send(b, fmt.Sprint("run ", b.N))
+	running.Expect(b, `ok \d`)
+}
