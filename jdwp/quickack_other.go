@@ -8,4 +8,4 @@ import (
 )
 
 // withQuickAcks changes nothing here: TCP_QUICKACK is Linux's.
-func withQuickAcks(socket net.Conn) io.Reader { return socket }
+func withQuickAcks(socket net.Conn, _ func() bool) io.Reader { return socket }

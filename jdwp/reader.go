@@ -20,7 +20,13 @@ type reader struct {
 }
 
 func newReader(c *Conn) *reader {
-	return &reader{conn: c, in: bufio.NewReaderSize(withQuickAcks(c.socket), readBufferSize)}
+	return &reader{conn: c, in: bufio.NewReaderSize(withQuickAcks(c.socket, c.awaitsReply), readBufferSize)}
+}
+
+func (c *Conn) awaitsReply() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.pending) > 0
 }
 
 func (r *reader) run() error {

@@ -13,6 +13,7 @@ import (
 // and a slow capture on one thread delays no other.
 func (t *vmTarget) dispatch() {
 	defer close(t.dispatched)
+	idle := make(chan jdwp.EventSet)
 	for {
 		set, err := t.vm.Conn.NextEvents(context.Background())
 		if err != nil {
@@ -20,13 +21,30 @@ func (t *vmTarget) dispatch() {
 		}
 		if len(set.Events) > 0 && set.Events[0].Kind == jdwp.EventVMStart {
 			t.started(set)
-		} else {
-			t.handlers.Go(func() { t.handle(set) })
+			continue
+		}
+		select {
+		case idle <- set:
+		default:
+			t.handlers.Go(func() { t.handleAndStay(set, idle) })
 		}
 	}
+	close(idle)
 	t.endLife()
 	t.handlers.Wait()
 	_ = t.vm.Conn.Close()
+}
+
+// handleAndStay lets a few goroutines wait for more, since their stacks have grown to what a hit needs.
+func (t *vmTarget) handleAndStay(set jdwp.EventSet, more <-chan jdwp.EventSet) {
+	const mostIdle = 4
+	for open := true; open; {
+		t.handle(set)
+		if open = t.idleHandlers.Add(1) <= mostIdle; open {
+			set, open = <-more
+		}
+		t.idleHandlers.Add(-1)
+	}
 }
 
 // handle judges all of a set's events and then decides once, since a set is one suspension.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -28,8 +29,8 @@ const detachTimeout = 5 * time.Second
 
 // vmTarget is one connected JVM.
 //
-// Goroutines: the dispatcher ends with the connection, once every event set is dealt with; each set has one that
-// ends when it has resumed its thread or handed it to a halt; a thread in an overdue call has one that ends when
+// Goroutines: the dispatcher ends with the connection, once every event set is dealt with; each set has one until
+// it has resumed its thread or handed it to a halt, and a few of those stay until the dispatcher ends; a thread in an overdue call has one that ends when
 // that call returns; and Serve starts one that reports the end.
 type vmTarget struct {
 	vm       *mirror.VM
@@ -41,14 +42,15 @@ type vmTarget struct {
 	info     target.Info
 	observer target.Observer
 
-	life       context.Context // ends with the connection, or when a detach begins
-	endLife    context.CancelFunc
-	handlers   sync.WaitGroup
-	dispatched chan struct{} // closed when the dispatcher has ended
-	startEvent chan struct{}
-	roundTrip  time.Duration
-	traffic    *traffic
-	reloading  chan struct{} // holds a token during a Reload
+	life         context.Context // ends with the connection, or when a detach begins
+	endLife      context.CancelFunc
+	handlers     sync.WaitGroup
+	idleHandlers atomic.Int32
+	dispatched   chan struct{} // closed when the dispatcher has ended
+	startEvent   chan struct{}
+	roundTrip    time.Duration
+	traffic      *traffic
+	reloading    chan struct{} // holds a token during a Reload
 
 	mu           sync.Mutex
 	hold         func() // lets the JVM run, while it waits for that

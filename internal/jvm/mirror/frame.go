@@ -91,7 +91,7 @@ func (r *Reader) frameCount(thread *Thread) (int, error) {
 
 func (r *Reader) frameAt(thread *Thread, depth int) (jdwp.Frame, error) {
 	return thread.frameCell(depth).Load(r, func() (jdwp.Frame, error) {
-		frames, err := Await(r, r.VM.Conn.Frames(thread.ID, thread.framesOfCall+max(depth, 0), 1))
+		frames, err := r.askForFrame(thread, depth)
 		if depth >= 0 && len(frames) == 1 {
 			return frames[0], nil
 		}
@@ -139,10 +139,10 @@ type slotRead struct {
 
 // Local reads a variable that is in scope.
 func (r *Reader) Local(frame *Frame, local *Local) (jdwp.Value, error) {
-	id, err := r.FrameID(frame)
-	if err != nil {
-		return jdwp.Value{}, err
-	}
+	return r.inFrame(frame, func(id jdwp.FrameID) (jdwp.Value, error) { return r.readSlot(frame, id, local) })
+}
+
+func (r *Reader) readSlot(frame *Frame, id jdwp.FrameID, local *Local) (jdwp.Value, error) {
 	slot := jdwp.Slot{Index: local.Slot, Tag: TagOf(local.Signature)}
 	at := slices.IndexFunc(r.slotReads, func(read *slotRead) bool { return read.thread == frame.Thread.ID && read.frame == id })
 	if at < 0 {
@@ -156,7 +156,7 @@ func (r *Reader) Local(frame *Frame, local *Local) (jdwp.Value, error) {
 		return jdwp.Value{}, err
 	}
 	values, err := r.gathered(read.call, len(read.slots), &read.noted)
-	if refused := jdwp.Error(0); errors.As(err, &refused) && len(read.slots) > 1 {
+	if refused := jdwp.Error(0); errors.As(err, &refused) && refused != jdwp.ErrInvalidFrameID && len(read.slots) > 1 {
 		// One bad slot fails the whole read, so each branch asks again for its own.
 		values, err = Await(r, r.VM.Conn.FrameValues(read.thread, id, []jdwp.Slot{slot}))
 		r.Received(values...)
@@ -174,12 +174,10 @@ func (r *Reader) This(frame *Frame) (jdwp.Value, error) {
 		return jdwp.Value{Tag: jdwp.TagObject}, nil
 	}
 	return frame.this.Load(r, func() (jdwp.Value, error) {
-		id, err := r.FrameID(frame)
-		if err != nil {
-			return jdwp.Value{}, err
-		}
-		this, err := Await(r, r.VM.Conn.ThisObject(frame.Thread.ID, id))
-		r.Received(this)
-		return this, err
+		return r.inFrame(frame, func(id jdwp.FrameID) (jdwp.Value, error) {
+			this, err := Await(r, r.VM.Conn.ThisObject(frame.Thread.ID, id))
+			r.Received(this)
+			return this, err
+		})
 	})
 }

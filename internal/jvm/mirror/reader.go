@@ -3,7 +3,6 @@ package mirror
 import (
 	"context"
 	"errors"
-	"iter"
 	"slices"
 	"sync/atomic"
 
@@ -27,7 +26,7 @@ type Reader struct {
 	ctx context.Context
 	err error
 
-	yield       func(struct{}) bool // of the running branch; nil at the root
+	running     *branch // nil at the root
 	rounds      int
 	outstanding []interface{ Done() <-chan struct{} } // Done flushes, so only advance calls it
 	unblocked   bool                                  // a branch finished something that another may be waiting for
@@ -61,47 +60,60 @@ func (r *Reader) Rounds() int { return r.rounds }
 // Err is set once the work has been cancelled. Every read fails with it from then on.
 func (r *Reader) Err() error { return r.err }
 
-// Each runs branch(0) to branch(n-1) side by side and returns when all have.
-func (r *Reader) Each(n int, branch func(i int)) {
+// Each runs work(0) to work(n-1) side by side and returns when all have.
+func (r *Reader) Each(n int, work func(i int)) {
 	if n == 1 {
-		branch(0)
+		work(0)
 		return
 	}
-	type coroutine struct {
-		next func() (struct{}, bool)
-		stop func()
-	}
-	own := r.yield
-	var waiting []coroutine
+	waiting := make([]*branch, 0, 8)
+	own := r.running
 	defer func() { // only a panic leaves any
-		for _, c := range waiting {
-			c.stop()
+		for _, b := range waiting {
+			if b != nil && b.work != nil {
+				r.running = b
+				b.stop()
+			}
 		}
-		r.yield = own
+		r.running = own
 	}()
 	for i := range n {
-		next, stop := iter.Pull(func(yield func(struct{}) bool) {
-			r.yield = yield
-			branch(i)
-		})
-		if _, paused := next(); paused {
-			waiting = append(waiting, coroutine{next, stop})
+		b := r.VM.branches.take()
+		if b.work, b.index = work, i; !r.finishes(b) {
+			waiting = append(waiting, b)
 		}
 	}
 	for len(waiting) > 0 {
-		r.yield = own
+		r.running = own
 		r.pause()
-		waiting = slices.DeleteFunc(waiting, func(c coroutine) bool {
-			_, paused := c.next()
-			return !paused
-		})
+		for i, b := range waiting {
+			if waiting[i] = nil; !r.finishes(b) { // a finished one may be another reader's by now
+				waiting[i] = b
+			}
+		}
+		waiting = slices.DeleteFunc(waiting, func(b *branch) bool { return b == nil })
 	}
+}
+
+// finishes runs a branch until it waits or is done.
+func (r *Reader) finishes(b *branch) bool {
+	r.running = b
+	if b.resume(); b.work != nil {
+		return false
+	}
+	r.VM.branches.put(b)
+	return true
 }
 
 // All runs the branches side by side and returns the first of their errors.
 func (r *Reader) All(branches ...func() error) error {
-	_, err := Map(r, branches, func(branch func() error) (struct{}, error) { return struct{}{}, branch() })
-	return err
+	var first error
+	r.Each(len(branches), func(i int) {
+		if err := branches[i](); first == nil {
+			first = err
+		}
+	})
+	return first
 }
 
 // Map reads every item side by side. It returns all results, and the first error.
@@ -167,15 +179,11 @@ func (r *Reader) awaitRound() error {
 }
 
 func (r *Reader) pause() {
-	own := r.yield
-	if own == nil {
+	if r.running == nil {
 		r.advance()
-		return
-	}
-	if !own(struct{}{}) {
+	} else if !r.running.yield(struct{}{}) {
 		r.err = errAbandoned
 	}
-	r.yield = own
 }
 
 // advance runs at the root, when every branch waits.

@@ -23,6 +23,8 @@ type Thread struct {
 	turn       chan struct{}
 
 	frames       map[int]*Cell[jdwp.Frame]
+	guess        frameGuess
+	noted        bool // its top frame's id is in the thread's history
 	frameCount   Cell[int]
 	framesOfCall int // frames on top of those that the user sees, while an overdue call runs
 
@@ -39,7 +41,7 @@ type overdueCall struct {
 func (vm *VM) StoppedAt(id jdwp.ThreadID, location jdwp.Location) *Thread {
 	return &Thread{
 		ID: id, vm: vm, top: location, byEvent: location != jdwp.Location{}, generation: vm.generation.Load(),
-		turn: make(chan struct{}, 1), frames: map[int]*Cell[jdwp.Frame]{},
+		turn: make(chan struct{}, 1), frames: map[int]*Cell[jdwp.Frame]{}, guess: vm.guessTopFrame(id),
 	}
 }
 
@@ -59,7 +61,7 @@ func (t *Thread) frameCell(depth int) *Cell[jdwp.Frame] {
 func (t *Thread) Refresh() {
 	if now := t.vm.generation.Load(); now != t.generation {
 		t.generation, t.top = now, jdwp.Location{}
-		clear(t.frames)
+		t.forgetFrames()
 	}
 }
 
@@ -93,7 +95,7 @@ func (t *Thread) Enter(ctx context.Context) (leave func(), err error) {
 	conn := t.vm.Conn
 	leave = func() {
 		t.framesOfCall = 0
-		clear(t.frames)
+		t.forgetFrames()
 		conn.ResumeThread(t.ID)
 		_ = conn.Flush()
 		<-t.turn
@@ -137,7 +139,7 @@ func (r *Reader) Invoke(thread *Thread, call Call) (jdwp.Value, error) {
 	}
 	r.VM.setCalling(thread.ID, true)
 	reply := call.send(r.VM.Conn, thread.ID)
-	clear(thread.frames) // a call is a resume, which ends every frame id
+	thread.forgetFrames() // a call is a resume, which ends every frame id
 	r.rounds++
 	waiting, cancel := context.WithTimeout(r.ctx, call.Timeout)
 	defer cancel()

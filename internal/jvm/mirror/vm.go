@@ -13,6 +13,7 @@ import (
 )
 
 // VM is what is known of one JVM for as long as its connection lasts. It is safe for concurrent use.
+// Its idle coroutines, and the goroutine that ends them, end with the connection.
 type VM struct {
 	Conn *jdwp.Conn
 	// Release is 8, 11, 17…
@@ -21,12 +22,14 @@ type VM struct {
 	Description string
 
 	objects    *objectLedger
+	branches   branchPool
 	generation atomic.Int64
 
-	mu      sync.Mutex
-	classes map[jdwp.TypeID]*Class
-	calling map[jdwp.ThreadID]bool
-	jdk     map[string]*Cell[*Type]
+	mu        sync.Mutex
+	classes   map[jdwp.TypeID]*Class
+	topFrames map[jdwp.ThreadID]frameHistory
+	calling   map[jdwp.ThreadID]bool
+	jdk       map[string]*Cell[*Type]
 }
 
 // Open asks the JVM what it is.
@@ -40,7 +43,7 @@ func Open(ctx context.Context, conn *jdwp.Conn) (*VM, error) {
 	if err != nil {
 		release = int(version.Major) // from 9 on the protocol's version is the release
 	}
-	return &VM{
+	vm := &VM{
 		Conn:        conn,
 		Release:     release,
 		Description: version.VMName + " " + version.VMVersion,
@@ -48,7 +51,13 @@ func Open(ctx context.Context, conn *jdwp.Conn) (*VM, error) {
 		classes:     map[jdwp.TypeID]*Class{},
 		calling:     map[jdwp.ThreadID]bool{},
 		jdk:         map[string]*Cell[*Type]{},
-	}, nil
+		topFrames:   map[jdwp.ThreadID]frameHistory{},
+	}
+	go func() {
+		<-conn.Done()
+		vm.branches.close()
+	}()
+	return vm, nil
 }
 
 // Pin keeps an object from being collected, and its id valid, until a matching Unpin.
