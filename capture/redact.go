@@ -1,28 +1,36 @@
 package capture
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const mask = "<redacted>"
 
 var (
-	namePattern = regexp.MustCompile(`[\pL\pN_$-]+`)
 	// Words that mean a secret wherever they stand in a name, once case and separators are gone.
-	secretAnywhere = regexp.MustCompile(`passw(or)?d|passphrase|secret($|[^a]|a[^r])|credential|authorization|(api|access|private|signing|encryption)key`)
+	secretAnywhere = []string{
+		"password", "passwd", "passphrase", "secret", "credential", "authorization",
+		"apikey", "accesskey", "privatekey", "signingkey", "encryptionkey",
+	}
 	// Words that mean one only at the end: accessToken is a secret, tokenizer and tokenType are not.
-	secretAtEnd = regexp.MustCompile(`(token|cookie|pwd|jwt)s?\d*$`)
-	separators  = strings.NewReplacer("_", "", "-", "", "$", "")
+	secretAtEnd = []string{"token", "cookie", "pwd", "jwt"}
+	// A secretary is no secret.
+	noise = strings.NewReplacer("_", "", "-", "", "$", "", "secretary", "", "secretari", "")
 )
 
 // NamesSecret reports whether a name, a map key or any name in an expression is a secret's.
 func NamesSecret(text string) bool {
-	return slices.ContainsFunc(namePattern.FindAllString(strings.ToLower(text), -1), func(name string) bool {
-		name = separators.Replace(name)
-		return secretAnywhere.MatchString(name) || secretAtEnd.MatchString(name)
-	})
+	endsName := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+	for name := range strings.FieldsFuncSeq(noise.Replace(strings.ToLower(text)), endsName) {
+		singular := strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "s")
+		if slices.ContainsFunc(secretAnywhere, func(word string) bool { return strings.Contains(name, word) }) ||
+			slices.ContainsFunc(secretAtEnd, func(word string) bool { return strings.HasSuffix(singular, word) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Redact masks the text in a value that is reached through a secret's name (password, apiKey, authorization…):

@@ -112,6 +112,8 @@ func (f *feed) tellEvent(ctx context.Context, e session.Event) {
 		f.breakpointGone(*e.Breakpoint)
 	case session.ConditionFailed:
 		f.say("The condition of %s failed, and such passes are skipped: %s", describeBreakpoint(*e.Breakpoint), e.Breakpoint.ConditionError)
+	case session.CallsStopped:
+		f.say("At the %s, %s.", describeBreakpoint(*e.Breakpoint), e.Breakpoint.CallsOff)
 	case session.BreakpointPaused:
 		f.say("The %s is paused: %s", describeBreakpoint(*e.Breakpoint), whyPaused(*e.Breakpoint))
 		f.breakpointIs("changed", *e.Breakpoint)

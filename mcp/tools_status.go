@@ -83,7 +83,7 @@ func describeBreakpoint(b session.Breakpoint) fields {
 	return fields{{"breakpointId", b.ID}, {"class", class}, {"hitCount", b.Hits}, {"owner", b.Owner.String()}}.
 		withAny("file", place.File).withAny("line", place.Line).withAny("method", place.Method).withAny("exception", place.Exception != "").
 		withAny("field", place.Field).withIf(place.AtExit, "at", atExit).withAny("unhandled", place.Unhandled).
-		withAny("paused", b.Paused).withAny("rateLimited", b.RateLimited).
+		withAny("paused", b.Paused).withAny("callsOff", b.CallsOff).withAny("rateLimited", b.RateLimited).
 		withAny("captures", b.Spec.Captures).withAny("condition", b.Spec.Condition).withAny("hitCondition", b.Spec.HitCondition).
 		withAny("willStop", b.WillStop).withAny("spent", b.Spent).withAny("locations", describeLocations(place, b.Binding.Locations)).
 		withIf(b.Passes != b.Hits, "passes", b.Passes).withAny("conditionFalse", b.ConditionFalse).

@@ -44,12 +44,16 @@ func rootCommand() *cobra.Command {
 		&cobra.Command{
 			Use: hub.ServeCommand + " RUNTIME_DIR", Hidden: true, Args: cobra.ExactArgs(1),
 			RunE: func(cmd *cobra.Command, args []string) error {
+				tuneHub()
 				return hub.Serve(untilSignal(cmd.Context()), args[0], build(), newHandler)
 			},
 		},
 		&cobra.Command{
 			Use: launch.SuperviseCommand + " [RUNTIME_DIR TICKET | SOCKET]", Hidden: true,
-			RunE: func(_ *cobra.Command, args []string) error { return hub.Supervise(args, build()) },
+			RunE: func(_ *cobra.Command, args []string) error {
+				slimDown()
+				return hub.Supervise(args, build())
+			},
 		},
 	)
 	return root
@@ -62,6 +66,11 @@ func clientCommand(protocol, summary string) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if options.Workspace, err = findWorkspace(options.Workspace); err != nil {
 				return err
+			}
+			if options.Standalone {
+				tuneHub()
+			} else {
+				slimDown()
 			}
 			return hub.Run(untilSignal(cmd.Context()), options)
 		},

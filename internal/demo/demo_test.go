@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tandem-debug/tandem/internal/daptest"
 	"github.com/tandem-debug/tandem/internal/demo/rig"
 	"github.com/tandem-debug/tandem/internal/jvmtest"
 )
@@ -17,7 +18,7 @@ var sources = filepath.Join(jvmtest.Root(), "testdata", "demo")
 func TestBothClientsShowTheBug(t *testing.T) {
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
 		var out strings.Builder
-		if err := run(t.Context(), &out, jvmtest.Binary(t), rig.JDK(jdk.Home), sources); err != nil {
+		if err := run(t.Context(), &out, jvmtest.Binary(t), rig.JDK(jdk.Home), sources, daptest.CheckSchema(t)); err != nil {
 			t.Fatalf("%v\n%s", err, &out)
 		}
 		for _, want := range []string{"Total: 11400 cents", `item.name="atlas"`, `the key is " books"`, "instead of 9900"} {
@@ -41,7 +42,7 @@ func TestFailsOnceTheBugIsFixed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = run(t.Context(), io.Discard, jvmtest.Binary(t), rig.JDK(jdk.Home), fixed)
+	err = run(t.Context(), io.Discard, jvmtest.Binary(t), rig.JDK(jdk.Home), fixed, daptest.CheckSchema(t))
 	if err == nil || !strings.Contains(err.Error(), "show no bug") {
 		t.Errorf("got %v", err)
 	}

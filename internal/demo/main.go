@@ -25,7 +25,7 @@ func main() {
 	tandem := flag.String("tandem", "bin/tandem", "Tandem's `binary`")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, os.Stdout, *tandem, rig.JDK(os.Getenv("JAVA_HOME")), "testdata/demo")
+	err := run(ctx, os.Stdout, *tandem, rig.JDK(os.Getenv("JAVA_HOME")), "testdata/demo", nil)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
@@ -34,7 +34,7 @@ func main() {
 }
 
 // run compiles the program, starts both clients on a hub of their own, and tells the story.
-func run(ctx context.Context, out io.Writer, tandem string, jdk rig.JDK, sources string) (err error) {
+func run(ctx context.Context, out io.Writer, tandem string, jdk rig.JDK, sources string, observe dapclient.Observer) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	s := &story{out: out, jdk: jdk}
@@ -54,7 +54,7 @@ func run(ctx context.Context, out io.Writer, tandem string, jdk rig.JDK, sources
 		return err
 	}
 	defer hub.Close()
-	if s.editor, err = dapclient.Start(hub.Command(ctx, "dap", "--workspace", s.sources), nil); err != nil {
+	if s.editor, err = dapclient.Start(hub.Command(ctx, "dap", "--workspace", s.sources), observe); err != nil {
 		return err
 	}
 	defer func() {

@@ -52,7 +52,7 @@ func TestAJarStopsAtItsEntry(t *testing.T) {
 		if stop := d.NextStop(); stop.Reason != target.ReasonEntry || stop.Location.Method != "main" {
 			t.Errorf("stopped for %s at %+v", stop.Reason, stop.Location)
 		}
-		wantText(t, "the arguments", d.Value("args[0]"), `["two words"]`)
+		wantText(t, "the arguments", d.Value("args"), `["two words"]`)
 		if code := d.RunToExit(); code != 0 {
 			t.Errorf("exit code %d", code)
 		}

@@ -1,6 +1,8 @@
 package jvm
 
 import (
+	"runtime/debug"
+
 	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/render"
@@ -19,7 +21,11 @@ const framesReadAhead = 100
 func (h *halt) readAhead(top jdwp.Location) {
 	t := h.target
 	h.readers.Go(func() {
-		defer t.contain()
+		defer func() { // it holds no suspension, so a fault here need not cost the session
+			if cause := recover(); cause != nil {
+				t.log.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
 		r := t.vm.NewReader(h.life)
 		defer r.Close()
 		thread := t.vm.StoppedAt(h.own.ID, top)

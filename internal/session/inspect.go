@@ -188,9 +188,10 @@ func (m *Member) Elements(ctx context.Context, id StopID, of target.Evaluation, 
 	elements, err := r.halt.Members(ctx, of.Ref, target.Page{Indexed: true, Start: start, Count: r.reading.Limits.MaxCollSize}, r.reading)
 	r.mask(elements)
 	for i := 0; r.redact && i < len(elements); i++ {
+		elements[i].Value.Secret = elements[i].Value.Secret || of.Value.Secret
 		elements[i].Value = elements[i].Value.Redact(of.Expr)
 		if name := elements[i].Name; strings.ContainsAny(name, `"'`) { // a key with text in it
-			elements[i].Name = capture.Value{Kind: capture.KindString, Text: name}.Redact(of.Expr).Text
+			elements[i].Name = capture.Value{Kind: capture.KindString, Text: name, Secret: of.Value.Secret}.Redact(of.Expr).Text
 		}
 	}
 	return elements, r.explain(err)

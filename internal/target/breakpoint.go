@@ -88,8 +88,8 @@ type Reading struct {
 	Level  capture.Level
 	// WhySafe says what keeps the level at capture.Safe, for refusals: "safeMode is on".
 	WhySafe string
-	// AgentPaths applies the path rules that agents know: args[N] is the Nth parameter even where a variable is
-	// called args, and a path with more segments than Limits.MaxDepth is refused.
+	// AgentPaths applies the path rules that agents know: args[N] is the Nth parameter (beside a variable called
+	// args, only in a plain path that is captured), and a path with more segments than Limits.MaxDepth is refused.
 	AgentPaths bool
 	// ShallowRoots shows only the direct fields of an object that an expression names with a single word.
 	ShallowRoots bool
