@@ -150,7 +150,7 @@ func TestListenArmsEveryJVMBeforeMain(t *testing.T) {
 		d := agentIn(t, fixture).Start(launch.Spec{Listen: &launch.Listen{}})
 		status := d.Status(d.Context())
 		contains(t, status.Listening, "127.0.0.1:")
-		first := d.Capture(d.At("FIRST"), "args[0]")
+		first := d.Capture(d.At("FIRST"), "args")
 		contains(t, first.WhyNoHits, "waiting for a program to connect to "+status.Listening)
 		d.Go()
 		_, err := d.Pause(d.Context(), 0)
