@@ -92,9 +92,10 @@ func TestAJVMThatStartsDuringTheEndIsLetRun(t *testing.T) {
 func TestWhatAProgramLeavesBehindEndsWithIt(t *testing.T) {
 	t.Parallel()
 	fixture := jobs(t, jvmtest.Default(t))
-	d := agentIn(t, fixture).Start(script(t, fixture, `sleep 600 & echo "child $! ."; job one 3`))
+	d := agentIn(t, fixture).Start(script(t, fixture, `sleep 600 & echo child $!; job one 3`))
 	equal(t, "the exit code", d.RunToExit(), 3)
-	child, err := strconv.Atoi(strings.Fields(d.Printed()[strings.Index(d.Printed(), "child"):])[1])
+	var child int
+	_, err := fmt.Sscanf(d.Printed(), "child %d", &child)
 	check(t, err)
 	equal(t, "the child lives", alive(child), false)
 }

@@ -3,6 +3,8 @@
 package launching
 
 import (
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
@@ -194,4 +196,45 @@ func TestTemporaryFilesGoWithAKilledHub(t *testing.T) {
 	file := temporaryFileOf(t, pid)
 	check(t, syscall.Kill(jvmtest.HubPID(hub), syscall.SIGKILL))
 	eventually(t, "the program and its files are gone", func() bool { return !alive(pid) && !exists(filepath.Dir(file)) })
+}
+
+func TestRestartOfAnAttachConnectsAgain(t *testing.T) {
+	t.Parallel()
+	fixture := jobs(t, jvmtest.Default(t))
+	running := fixture.ListenOn(t, jvmtest.FreePort(t), false, "jobs.Job", "one", "read")
+	running.Expect(t, "job one")
+	e := daptest.Start(t, daptest.Options{Dir: fixture.Sources})
+	e.Attach(attributes{"port": running.Port})
+	mark(t, e, fixture, "READ")
+	e.ConfigurationDone()
+	e.Call("restart", nil, nil)
+	running.AwaitListening(t)
+	running.Send(t, "again")
+	equal(t, "line", e.Locals(e.AwaitStop().Frame.Id)["line"].Value, `"again"`)
+}
+
+func TestStopEndsTheBuildOfAClassPath(t *testing.T) {
+	t.Parallel()
+	project, temporary := copied(t, "shop"), t.TempDir()
+	// A shell writes it, since another test's fork could hold a file of ours open and make it too busy to run.
+	wrapper := exec.Command("sh", "-c", `printf '#!/bin/sh\necho $$ >id; mv id building; exec sleep 600' >mvnw; chmod +x mvnw`)
+	wrapper.Dir = project.Sources
+	check(t, wrapper.Run())
+	e := daptest.Start(t, daptest.Options{Dir: project.Sources, Env: append(jvmtest.Hub(t), "TMPDIR="+temporary)})
+	_, err := e.Client.Send("launch", attributes{"mainClass": "shop.app.Main"})
+	check(t, err)
+	var build int
+	eventually(t, "the build runs", func() bool {
+		id, _ := os.ReadFile(filepath.Join(project.Sources, "building"))
+		_, err := fmt.Sscan(string(id), &build)
+		return err == nil
+	})
+	files := func() int {
+		entries, _ := os.ReadDir(temporary)
+		return len(entries)
+	}
+	equal(t, "the temporary folders during the build", files(), 1)
+	e.Disconnect()
+	equal(t, "the build lives", alive(build), false)
+	equal(t, "the temporary folders", files(), 0)
 }
