@@ -20,7 +20,7 @@ type reader struct {
 }
 
 func newReader(c *Conn) *reader {
-	return &reader{conn: c, in: bufio.NewReaderSize(withQuickAcks(c.socket, c.awaitsReply), readBufferSize)}
+	return &reader{conn: c, in: bufio.NewReaderSize(tune(c.socket, c.awaitsReply), readBufferSize)}
 }
 
 func (c *Conn) awaitsReply() bool {
