@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// settleTime is how long after its start a relay or a supervisor has touched all that it only needs once.
+// settleTime is how long after its start a process has touched all that it only needs once.
 const settleTime = time.Second
 
 // tuneHub fits the runtime to a process that mostly waits on sockets, beside the program that it debugs.
@@ -22,8 +22,8 @@ func tuneHub() {
 	}
 }
 
-// slimDown is for the processes that only copy bytes, and that last as long as a session. They have run the
-// initialisers of the whole binary, and need next to nothing of it afterwards.
+// slimDown gives back what only the start needed. Each process runs the initialisers of the whole binary,
+// though a relay or a supervisor then only copies bytes for as long as its session lasts.
 func slimDown() {
 	time.AfterFunc(settleTime, func() {
 		debug.FreeOSMemory()

@@ -28,6 +28,7 @@ func rootCommand() *cobra.Command {
 		Version:           build(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
+		PersistentPreRun:  func(*cobra.Command, []string) { slimDown() },
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.SetVersionTemplate("tandem {{.Version}}\n")
@@ -50,10 +51,7 @@ func rootCommand() *cobra.Command {
 		},
 		&cobra.Command{
 			Use: launch.SuperviseCommand + " [RUNTIME_DIR TICKET | SOCKET]", Hidden: true,
-			RunE: func(_ *cobra.Command, args []string) error {
-				slimDown()
-				return hub.Supervise(args, build())
-			},
+			RunE: func(_ *cobra.Command, args []string) error { return hub.Supervise(args, build()) },
 		},
 	)
 	return root
@@ -69,8 +67,6 @@ func clientCommand(protocol, summary string) *cobra.Command {
 			}
 			if options.Standalone {
 				tuneHub()
-			} else {
-				slimDown()
 			}
 			return hub.Run(untilSignal(cmd.Context()), options)
 		},

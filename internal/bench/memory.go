@@ -57,7 +57,7 @@ func (b *bench) memory(ctx context.Context) ([]row, error) {
 		rows = append(rows, row{name: "  " + name, figures: pair[string]{tandem: fmt.Sprintf(megabytes, median(parts[name]))}})
 	}
 	if pss := (pair[float64]{median(shares[tandem]), median(shares[peer])}); pss[tandem] > 0 {
-		rows = append(rows, compared("PSS, which counts a shared page once", megabytes, pss))
+		rows = append(rows, timesLess("PSS, which counts a shared page once", megabytes, pss, goalMemory))
 	}
 	return rows, nil
 }

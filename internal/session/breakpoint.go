@@ -127,7 +127,7 @@ func (c *Client) CheckBreakpoint(spec BreakpointSpec) error {
 func (c *Client) declare(spec BreakpointSpec) (*breakpoint, error) {
 	b := &breakpoint{spec: spec, declared: spec}
 	b.spec.Condition = strings.TrimSpace(spec.Condition)
-	err := cmp.Or(checkPlace(spec.Place), checkNumbers(spec), spec.Guards.check(), overridden(capture.DefaultLimits(), spec.Limits).Validate())
+	err := cmp.Or(checkPlace(spec.Place), checkNumbers(spec), spec.checkGuards(), overridden(capture.DefaultLimits(), spec.Limits).Validate())
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ const (
 	maxLoadThreads = 1024
 )
 
-// Never, as Guards.Expires, turns expiry off.
+// Never turns expiry off, as Guards.Expires.
 const Never time.Duration = -1
 
 // Guards keep a forgotten breakpoint from harming a service. Zero means the default, which in a launched program is none.
@@ -26,7 +26,7 @@ type Guards struct {
 	MaxLoad float64
 }
 
-func (g Guards) check() error {
+func (g Guards) checkGuards() error {
 	switch {
 	case g.MaxRate < 0:
 		return fmt.Errorf("max_rate is %d; give hits a second, or leave it out for no limit", g.MaxRate)

@@ -18,8 +18,9 @@ const (
 	Reaches Role = iota
 	// Exits is at a return instruction. The site is the method's exit after it.
 	Exits
-	// Loops is at a branch to a method's first instruction, and LoopEnds where that branch is not taken.
+	// Loops is at a branch to a method's first instruction.
 	Loops
+	// LoopEnds is where that branch is not taken.
 	LoopEnds
 )
 

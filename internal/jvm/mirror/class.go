@@ -119,7 +119,7 @@ func (r *Reader) Pool(class *Class) (classfile.Pool, error) {
 		if err != nil {
 			return pool, err
 		}
-		return classfile.ParsePool(int(raw.Count), raw.Bytes)
+		return classfile.ParsePool(raw.Count, raw.Bytes)
 	})
 }
 

@@ -84,8 +84,7 @@ func (r *Reader) Stack(thread *Thread, start, count int) ([]jdwp.Location, int, 
 
 func (r *Reader) frameCount(thread *Thread) (int, error) {
 	return thread.frameCount.Load(r, func() (int, error) {
-		count, err := Await(r, r.VM.Conn.FrameCount(thread.ID))
-		return int(count), err
+		return Await(r, r.VM.Conn.FrameCount(thread.ID))
 	})
 }
 

@@ -106,7 +106,7 @@ func (t *Thread) Enter(ctx context.Context) (leave func(), err error) {
 		leave()
 		return nil, err
 	}
-	t.framesOfCall = int(count) - *t.frameCount.value.Load()
+	t.framesOfCall = count - *t.frameCount.value.Load()
 	return leave, nil
 }
 
