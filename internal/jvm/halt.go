@@ -206,8 +206,35 @@ func (h *halt) Step(_ context.Context, wanted target.Step) error {
 		return err
 	}
 	step := h.target.newStep(wanted, h.all)
-	h.release(thread, func() { h.target.beginStep(step, thread) })
+	t := h.target
+	if thread.Overdue() != nil {
+		h.release(thread, func() {
+			if t.beginStep(step, thread) != nil {
+				t.abandonStep(step)
+			}
+		})
+	} else if err := t.beginStep(step, thread); err != nil {
+		t.finishStep(step)
+		h.stopAgain(thread.ID, err)
+	} else {
+		h.release(nil, nil)
+	}
 	return nil
+}
+
+// stopAgain hands the suspension to a new halt when a step cannot begin, so that the program does not run away.
+// Frames may have been popped, so nothing that was read of the thread is kept.
+func (h *halt) stopAgain(id jdwp.ThreadID, cause error) {
+	t := h.target
+	r := t.vm.NewReader(t.life)
+	defer r.Close()
+	thread := t.vm.Paused(id)
+	again := t.newHalt(thread, h.all, nil)
+	again.paused, again.threads = h.paused, maps.Clone(h.threads)
+	again.threads[id] = thread
+	arrival, _ := again.describePause(r) // the stop is reported with whatever can be read
+	arrival.Reason, arrival.Note = target.ReasonStep, "the JVM refused the step: "+cause.Error()
+	t.observer.Arrived(arrival)
 }
 
 // end waits for the readers, since a resume in the middle of a call would be lost.

@@ -131,5 +131,8 @@ func TestARestartedFrameRunsAgain(t *testing.T) {
 		}
 		d.StepTo(target.StepOut, "GRADE-CALL")
 		wantText(t, "one callback and two entries", d.Value("entries"), "3")
+		d.RunTo("IN-INITIALISER")
+		_, err = d.Step(d.Context(), session.At{Depth: 1}, target.StepRestart, jvmtest.Patience)
+		wantPart(t, "restarting an initialiser", err, "only the JVM can call")
 	})
 }

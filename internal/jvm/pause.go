@@ -28,10 +28,9 @@ func (t *vmTarget) Pause(ctx context.Context, id target.ThreadID, all bool) (tar
 		if thread == 0 {
 			thread = mostTelling(r, steps)
 		}
-		paused := t.vm.Paused(thread)
-		stop := t.newHalt(paused, all, nil)
+		stop := t.newHalt(t.vm.Paused(thread), all, nil)
 		stop.paused = !all
-		name, err := mirror.Await(r, t.vm.Conn.ThreadName(thread))
+		arrival, err := stop.describePause(r)
 		if err != nil {
 			return target.Arrival{}, errors.Join(threadError(err), stop.Resume(ctx))
 		}
@@ -42,15 +41,21 @@ func (t *vmTarget) Pause(ctx context.Context, id target.ThreadID, all bool) (tar
 				t.abandonStep(step)
 			}
 		}
-		arrival := target.Arrival{
-			Thread: namedThread(thread, name), Location: target.Location{Line: -1},
-			Halt: stop, Reason: target.ReasonPause, AllThreads: all,
-		}
-		if top, _ := stack(r, paused, 1); len(top) > 0 { // some threads have no Java frames
-			arrival.Location = top[0]
-		}
 		return arrival, nil
 	})
+}
+
+// describePause is for a halt that no event made.
+func (h *halt) describePause(r *mirror.Reader) (target.Arrival, error) {
+	name, err := mirror.Await(r, r.VM.Conn.ThreadName(h.own.ID))
+	arrival := target.Arrival{
+		Thread: namedThread(h.own.ID, name), Location: target.Location{Line: -1},
+		Halt: h, Reason: target.ReasonPause, AllThreads: h.all,
+	}
+	if top, _ := stack(r, h.own, 1); len(top) > 0 { // some threads have no Java frames
+		arrival.Location = top[0]
+	}
+	return arrival, err
 }
 
 func threadError(err error) error {

@@ -19,6 +19,7 @@ type point struct {
 	captures  []*eval.Expression
 	site      *bind.Site
 	looping   sync.Map // the threads that are on their way back to the entry
+	escaping  sync.Map // by thread, the exception that has left the user's code and is being thrown on
 
 	// Strings are read the quick way from the second hit on, until one turns out to be huge.
 	recorded, sawHugeString atomic.Bool

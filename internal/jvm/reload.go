@@ -7,13 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tandem-debug/tandem/internal/jvm/bind"
 	"github.com/tandem-debug/tandem/internal/jvm/classfile"
+	"github.com/tandem-debug/tandem/internal/jvm/classpath"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/jdwp"
 )
@@ -35,11 +34,17 @@ func (t *vmTarget) Reload(ctx context.Context, folders []string) ([]string, erro
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	folders = append(slices.Clone(folders), t.binder.ClassPath.Folders(ctx)...)
-	if len(folders) == 0 {
+	if len(folders) == 0 && !t.binder.ClassPath.HasFolders(ctx) {
 		return nil, errors.New("this program loads no class from a folder of this machine; name the folder that holds the new class files")
 	}
-	changes, err := read(ctx, t, func(r *mirror.Reader) ([]change, error) { return t.changedClasses(r, folders) })
+	named := classpath.New("", folders)
+	fileOf := func(className string) []byte {
+		if file := named.LooseFile(ctx, className); file != nil {
+			return file
+		}
+		return t.binder.ClassPath.LooseFile(ctx, className)
+	}
+	changes, err := read(ctx, t, func(r *mirror.Reader) ([]change, error) { return t.changedClasses(r, fileOf) })
 	if err != nil || len(changes) == 0 {
 		return nil, err
 	}
@@ -47,14 +52,14 @@ func (t *vmTarget) Reload(ctx context.Context, folders []string) ([]string, erro
 	return read(t.life, t, func(r *mirror.Reader) ([]string, error) { return t.redefine(r, changes) })
 }
 
-func (t *vmTarget) changedClasses(r *mirror.Reader, folders []string) (changes []change, err error) {
+func (t *vmTarget) changedClasses(r *mirror.Reader, fileOf func(className string) []byte) (changes []change, err error) {
 	loaded, err := mirror.Await(r, t.vm.Conn.AllClasses())
 	loaded = slices.DeleteFunc(loaded, func(c jdwp.Class) bool {
 		return c.Kind == jdwp.TypeArray || c.Status&jdwp.ClassPrepared == 0 || strings.Contains(c.Signature, ".") || bind.IsJDK(mirror.TypeName(c.Signature))
 	})
 	for batch := range slices.Chunk(loaded, classesPerComparison) {
 		found, err := mirror.Map(r, batch, func(c jdwp.Class) (change, error) {
-			file := readClassFile(folders, c.Signature)
+			file := fileOf(mirror.TypeName(c.Signature))
 			if file == nil {
 				return change{}, nil
 			}
@@ -70,15 +75,6 @@ func (t *vmTarget) changedClasses(r *mirror.Reader, folders []string) (changes [
 		changes = append(changes, slices.DeleteFunc(found, func(c change) bool { return c.class == nil })...)
 	}
 	return changes, err
-}
-
-func readClassFile(folders []string, signature string) []byte {
-	for _, folder := range folders {
-		if file, err := os.ReadFile(filepath.Join(folder, filepath.FromSlash(signature[1:len(signature)-1])+".class")); err == nil {
-			return file
-		}
-	}
-	return nil
 }
 
 // runsFile compares content, since a time says nothing of a JVM that was attached to. A redefinition renumbers
@@ -130,11 +126,9 @@ func (t *vmTarget) redefine(r *mirror.Reader, changes []change) (names []string,
 	t.traffic.freeze()
 	defer t.traffic.thaw()
 	t.mu.Lock()
-	points, steps := slices.Collect(maps.Values(t.points)), slices.Collect(maps.Values(t.steps))
+	points := slices.Collect(maps.Values(t.points))
 	t.mu.Unlock()
-	for _, step := range steps { // a step that is pending in a replaced method aborts the JVM
-		t.abandonStep(step)
-	}
+	defer t.setStepsAside()()
 	classes, definitions := make([]*mirror.Class, len(changes)), make([]jdwp.ClassDefinition, len(changes))
 	for i, c := range changes {
 		classes[i], definitions[i] = c.class, jdwp.ClassDefinition{Class: c.class.ID, Bytes: c.file}

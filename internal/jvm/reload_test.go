@@ -3,6 +3,7 @@ package jvm_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -26,7 +27,11 @@ class Price {
 public class Swap {
     public static void main(String[] args) {
         new Untouched();
-        for (Scanner in = new Scanner(System.in); in.hasNextInt(); ) System.out.println("price " + Price.of(in.nextInt()));
+        Scanner in = new Scanner(System.in);
+        while (true) {
+            int quantity = in.nextInt(); // READ
+            System.out.println("price " + Price.of(quantity)); // PRINT
+        }
     }
 }
 `
@@ -86,5 +91,50 @@ func TestReloadedCodeRunsAndTakesBreakpoints(t *testing.T) {
 		wantPart(t, "a changed signature", reload(), "signature changed")
 		price("4", "60")
 		wantText(t, "after the refusal", d.Captured(old), "15 15 15")
+
+		d.Set(session.BreakpointSpec{Place: d.At("PRINT"), Stop: session.StopOnce})
+		running.Send(t, "5")
+		d.NextStop()
+		d.RunTo("READ")
+		if outcome, err := d.Step(d.Context(), session.At{}, target.StepOver, 0); err != nil || outcome.Kind != session.Running {
+			t.Fatalf("a step over a read gave %+v, %v", outcome, err)
+		}
+		build("int", "base = 1;")
+		wantText(t, "during a step", reload(), "[Price] <nil>")
+		running.Send(t, "6")
+		if stop := d.NextStop(); stop.Reason != target.ReasonStep || stop.Location.Line != d.At("PRINT").Line {
+			t.Errorf("the step ended for %s at %+v", stop.Reason, stop.Location)
+		}
+
+		d.RunTo("BASE")
+		build("int", "base = 2;")
+		wantText(t, "at a stop", reload(), "[Price] <nil>")
+		d.StepTo(target.StepOver, "PRINT") // out of the old code, which has no lines
 	})
+}
+
+func TestAClassThatAJarShadowsIsNotReloaded(t *testing.T) {
+	t.Parallel()
+	jdk, sources, jar := jvmtest.Default(t), t.TempDir(), filepath.Join(t.TempDir(), "first.jar")
+	build := func(addedLine string) jvmtest.Fixture {
+		if err := os.WriteFile(filepath.Join(sources, "Swap.java"), fmt.Appendf(nil, swapSource, "int", addedLine), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return jvmtest.Compile(t, jdk, sources)
+	}
+	if out, err := exec.Command(jdk.Tool("jar"), "cf", jar, "-C", build("base = 7;").Classes, "Price.class").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	fixture := build("")
+	running := fixture.Listen(t, false, "-cp", jar+string(os.PathListSeparator)+fixture.Classes, "Swap")
+	running.Send(t, "1")
+	running.Expect(t, "price 7")
+	d := sessiontest.Attach(t, fixture, running)
+	for _, c := range []struct {
+		folders []string
+		want    string
+	}{{nil, "[] <nil>"}, {[]string{fixture.Classes}, "[Price] <nil>"}} {
+		reloaded, err := d.Reload(d.Context(), c.folders)
+		wantText(t, fmt.Sprint("with the folders ", c.folders), fmt.Sprint(reloaded, " ", err), c.want)
+	}
 }

@@ -3,6 +3,7 @@ package jvm
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/tandem-debug/tandem/internal/jvm/bind"
@@ -74,7 +75,7 @@ func (s *stepper) reason() target.Reason {
 
 // passesThrough is true of filtered code, and of code that is in no source.
 func (s *stepper) passesThrough(r *mirror.Reader, at position) bool {
-	return at.exiting() || at.line < 0 && s.origin.line >= 0 || bind.Forwards(at.Method) || s.filter.skips(r, s.target, at.Method)
+	return at.exiting() || at.Method.ID == 0 || at.line < 0 && s.origin.line >= 0 || bind.Forwards(at.Method) || s.filter.skips(r, s.target, at.Method)
 }
 
 // endsAt says whether a step event is the end of the user's step.
@@ -139,6 +140,9 @@ func (s *stepper) plan(r *mirror.Reader, at position) (step []jdwp.Modifier, mar
 	if s.detour = at.depth > s.origin.depth; !s.detour {
 		marks = s.checkIn(r, at)
 	}
+	if at.Method.ID == 0 { // the old code of a reloaded method has no lines to step by
+		return []jdwp.Modifier{jdwp.Step(s.thread, jdwp.StepLine, jdwp.StepOut)}, nil, nil
+	}
 	switch {
 	case s.kind == target.StepInto:
 		return append([]jdwp.Modifier{jdwp.Step(s.thread, jdwp.StepLine, jdwp.StepInto)}, s.filter.modifiers()...), marks, nil
@@ -186,8 +190,10 @@ func (t *vmTarget) newStep(wanted target.Step, all bool) *stepper {
 	return step
 }
 
-// beginStep makes the step's first requests. The caller resumes the thread.
-func (t *vmTarget) beginStep(step *stepper, thread *mirror.Thread) {
+// beginStep makes the step's first requests. The caller resumes the thread, or on an error ends the step.
+func (t *vmTarget) beginStep(step *stepper, thread *mirror.Thread) error {
+	t.reloading <- struct{}{} // see setStepsAside
+	defer func() { <-t.reloading }()
 	r := t.vm.NewReader(t.life)
 	defer r.Close()
 	var death *events.Request
@@ -198,11 +204,27 @@ func (t *vmTarget) beginStep(step *stepper, thread *mirror.Thread) {
 			return err
 		})
 	if t.keepFor(step, func() { step.death = death }, death); err != nil {
-		t.log.WithError(err).Debug("could not begin a step")
-		t.abandonStep(step)
-		return
+		return err
 	}
 	t.continueStep(step, thread)
+	return nil
+}
+
+// setStepsAside takes away the requests of every step while classes are redefined, since one that is pending in
+// a replaced method aborts the JVM. All threads must stay suspended until restore has planned the steps anew.
+func (t *vmTarget) setStepsAside() (restore func()) {
+	t.mu.Lock()
+	pending := slices.DeleteFunc(slices.Collect(maps.Values(t.steps)), func(step *stepper) bool { return step.requests == nil })
+	t.mu.Unlock()
+	for _, step := range pending {
+		t.interruptStep(step.thread)
+	}
+	return func() {
+		for _, step := range pending {
+			step.returns, step.call = nil, 0 // code indexes of the old method
+			t.continueStep(step, t.vm.Paused(step.thread))
+		}
+	}
 }
 
 // continueStep makes the step's next requests. The caller resumes the thread.
@@ -251,6 +273,7 @@ func (t *vmTarget) interruptStep(thread jdwp.ThreadID) *stepper {
 	step := t.steps[thread]
 	if step != nil {
 		t.requests.Clear(step.requests...)
+		step.requests = nil
 	}
 	return step
 }

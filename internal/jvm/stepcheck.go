@@ -94,6 +94,11 @@ func checkRestart(r *mirror.Reader, thread *mirror.Thread, depth int) error {
 	case slices.ContainsFunc(frames, func(at jdwp.Location) bool { return at.Index < 0 }):
 		return errors.New("this frame cannot be restarted: it, its caller or a frame above it is native")
 	}
+	for _, at := range frames[:depth+1] {
+		if method, err := r.MethodAt(at); err == nil && method.Name == "<clinit>" {
+			return errors.New("this frame cannot be restarted: it or a frame above it is a static initialiser, which only the JVM can call")
+		}
+	}
 	return nil
 }
 

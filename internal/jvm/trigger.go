@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tandem-debug/tandem/internal/jvm/bind"
+	"github.com/tandem-debug/tandem/internal/jvm/bytecode"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/origin"
 	"github.com/tandem-debug/tandem/internal/target"
@@ -37,7 +38,7 @@ func (v *visit) reachedPoints() (points []*point) {
 		p, _ := trigger.Owner.(*point)
 		switch {
 		case p.followLoop(v.thread.ID, trigger.Role):
-		case slices.Contains(points, p) || slices.Contains(atExit, p) || !v.receiverFits(trigger) || !v.throwFits(p.Place):
+		case slices.Contains(points, p) || slices.Contains(atExit, p) || !v.receiverFits(trigger) || !v.throwFits(p):
 		case trigger.Role == bind.Exits:
 			atExit = append(atExit, p)
 		default:
@@ -102,22 +103,43 @@ func (v *visit) bindField(field *mirror.Field) {
 }
 
 // throwFits decides "not caught by my code": on its way to its handler the exception leaves a frame of the user's,
-// and that handler is not the user's. A finally block counts as a handler, and its rethrow is judged again.
-func (v *visit) throwFits(place target.Place) bool {
-	catch := v.event.CatchLocation
-	if !place.Unhandled || place.Caught || catch.Class == 0 {
+// and that handler is not the user's. A library's handler that only throws it on decides nothing while the user's code
+// lies further down, so the verdict is then put off to that rethrow.
+func (v *visit) throwFits(p *point) bool {
+	if !p.Place.Unhandled || p.Place.Caught {
 		return true
 	}
-	r := v.reader
+	r, catch := v.reader, v.event.CatchLocation
+	escaped, _ := p.escaping.LoadAndDelete(v.thread.ID)
+	if catch.Class == 0 {
+		return true
+	}
 	if v.target.isOwn(r, catch) {
 		return false
 	}
 	frames, _, err := r.Stack(v.thread, 0, deepestUnwind)
-	if handler := slices.IndexFunc(frames, func(at jdwp.Location) bool { return at.Class == catch.Class && at.Method == catch.Method }); handler >= 0 {
-		frames = frames[:handler]
+	handler := slices.IndexFunc(frames, func(at jdwp.Location) bool { return at.Class == catch.Class && at.Method == catch.Method })
+	if handler < 0 {
+		handler = len(frames)
 	}
 	own, _ := mirror.Map(r, frames, func(at jdwp.Location) (bool, error) { return v.target.isOwn(r, at), nil })
-	return err != nil || slices.Contains(own, true)
+	if err == nil && escaped != v.event.Exception && !slices.Contains(own[:handler], true) {
+		return false
+	}
+	if slices.Contains(own[handler:], true) && rethrows(r, catch) {
+		p.escaping.Store(v.thread.ID, v.event.Exception)
+		return false
+	}
+	return true
+}
+
+func rethrows(r *mirror.Reader, handler jdwp.Location) bool {
+	method, err := r.MethodAt(handler)
+	if err != nil {
+		return false
+	}
+	code, _ := r.Code(method)
+	return bytecode.Rethrows(code, handler.Index)
 }
 
 // isOwn reports whether a location is in the user's own code, which is the code whose source the workspace has.

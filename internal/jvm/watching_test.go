@@ -37,7 +37,7 @@ func TestExitsFieldsAndUnhandledExceptionsAreCaptured(t *testing.T) {
 		wantText(t, "writes", d.Captured(writes), "0,10 10,7")
 		wantText(t, "a static's writes", d.Captured(static), "0,1")
 		wantText(t, "reads", d.Captured(reads), `"ann",[1, 2, 3]`)
-		wantText(t, "unhandled", d.Captured(unhandled), `"For input string: \"lost\"" "negative"`)
+		wantText(t, "unhandled", d.Captured(unhandled), `"swallowed" "For input string: \"lost\"" "negative"`)
 		if hits := d.HitsOf(writes); len(hits) == 2 {
 			wantText(t, "the writers", hits[0].Method+" "+hits[1].Method, "deposit charge")
 		}

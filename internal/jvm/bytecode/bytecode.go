@@ -72,6 +72,41 @@ func (i Instruction) Branch() (to int64, conditional, branches bool) {
 	return 0, false, false
 }
 
+// Rethrows reports whether the exception handler at an index always ends by throwing what it caught,
+// as those of finally, synchronized and try-with-resources do.
+func Rethrows(code []byte, handler int64) bool {
+	const astore, astore0, aload, aload0, athrow = 0x3a, 0x4b, 0x19, 0x2a, 0xbf
+	caught, loaded, furthest := -1, false, handler
+	for i := range Instructions(code) {
+		to, _, _ := i.Branch()
+		switch op := i.Bytes[0]; {
+		case i.Index < handler:
+		case i.Index == handler:
+			if caught = i.slot(astore, astore0); caught < 0 {
+				return false
+			}
+		case op == athrow && loaded:
+			return furthest < i.Index
+		case i.Returns() || op == opTableSwitch || op == opLookupSwitch || i.slot(astore, astore0) == caught || to > 0 && to < handler:
+			return false
+		default:
+			loaded, furthest = i.slot(aload, aload0) == caught, max(furthest, to)
+		}
+	}
+	return false
+}
+
+// slot returns the variable of an instruction that has a general form and four short ones, or -1 for any other.
+func (i Instruction) slot(general, first byte) int {
+	switch op := i.Bytes[0]; {
+	case op == general:
+		return int(i.Bytes[1])
+	case op >= first && op < first+4:
+		return int(op - first)
+	}
+	return -1
+}
+
 // Instructions yields a method's instructions in order. It ends early at one that is cut short.
 func Instructions(code []byte) iter.Seq[Instruction] {
 	return func(yield func(Instruction) bool) {

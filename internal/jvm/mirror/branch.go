@@ -1,7 +1,9 @@
 package mirror
 
 import (
+	"fmt"
 	"iter"
+	"runtime/debug"
 	"sync"
 )
 
@@ -22,6 +24,11 @@ type branch struct {
 func newBranch() *branch {
 	b := &branch{}
 	b.resume, b.stop = iter.Pull(func(yield func(struct{}) bool) {
+		defer func() { // the panic goes on in whoever resumed it, with that goroutine's stack
+			if cause := recover(); cause != nil {
+				panic(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+			}
+		}()
 		for b.yield = yield; ; {
 			b.work(b.index)
 			if b.work = nil; !yield(struct{}{}) {

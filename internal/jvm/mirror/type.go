@@ -132,7 +132,7 @@ func (r *Reader) link(class *Class, asked *typeQuestions) (*Type, error) {
 			asked = r.askAboutType(class.Kind, class.ID)
 		}
 		t := &Type{Class: class}
-		return t, r.All(
+		err := r.All(
 			func() error {
 				id, err := answer(r, asked.super, asked.round)
 				if err == nil && id != 0 {
@@ -157,6 +157,10 @@ func (r *Reader) link(class *Class, asked *typeQuestions) (*Type, error) {
 				}
 				return err
 			})
+		if err != nil {
+			return nil, err
+		}
+		return t, nil
 	})
 }
 

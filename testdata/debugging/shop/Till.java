@@ -8,6 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 public class Till {
     interface Pricer {
@@ -65,6 +69,14 @@ public class Till {
         return fib(n - 1) + fib(n - 2);
     }
 
+    static class Rates {
+        static final int BASE = load();
+
+        static int load() {
+            return 3; // IN-INITIALISER
+        }
+    }
+
     static int left() {
         return 1; // LEFT
     }
@@ -79,6 +91,18 @@ public class Till {
         } catch (IllegalArgumentException expected) {
             entries += 100;
         }
+        Supplier<Object> failing = () -> {
+            // The JDK closes the inner stream in a handler of its own, and throws on.
+            Stream.of(1).flatMap(Stream::of).forEach(n -> { throw new IllegalStateException("caught below"); });
+            return null;
+        };
+        try {
+            failing.get();
+        } catch (IllegalStateException expected) {
+            entries += 100;
+        }
+        Consumer<Integer> swallowed = n -> { throw new IllegalStateException("swallowed"); };
+        new FutureTask<Object>(Stream.of(1).flatMap(Stream::of).peek(swallowed)::toArray).run();
     }
 
     public static void main(String[] args) throws Exception {
@@ -101,6 +125,7 @@ public class Till {
         account.charge();
         System.out.println(sum + " " + account.balance + " " + account.history.get(0).longValue() + " " + account.limits // REPORT
             + " " + account.digits[1] + " " + ((Base) account).level + " " + account.level + " " + low + " " + fib);
+        entries += Rates.BASE;
         handled();
         ExecutorService pool = Executors.newSingleThreadExecutor();
         pool.submit(() -> Integer.parseInt("lost"));
