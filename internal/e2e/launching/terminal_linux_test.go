@@ -2,10 +2,12 @@ package launching
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -39,13 +41,19 @@ func openTerminal(t *testing.T, asked dap.RunInTerminalRequestArguments) termina
 	check(t, err)
 	defer tty.Close()
 
-	shell := exec.Command("sh", append([]string{"-mc", `"$@"; echo prompt`, "sh"}, asked.Args...)...)
+	// Under nohup or in a background job these are ignored, and the shell would inherit that. A caught one it does not.
+	caught := make(chan os.Signal, 1)
+	signal.Notify(caught, syscall.SIGHUP, syscall.SIGINT)
+	defer signal.Stop(caught)
+	bounded, cancel := context.WithTimeout(context.Background(), 2*jvmtest.Patience)
+	shell := exec.CommandContext(bounded, "sh", append([]string{"-mc", `"$@"; echo prompt`, "sh"}, asked.Args...)...)
 	shell.Dir, shell.Stdin, shell.Stdout, shell.Stderr = asked.Cwd, tty, tty, tty
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	check(t, shell.Start())
 	t.Cleanup(func() {
 		keyboard.Close()
 		_ = shell.Wait()
+		cancel()
 	})
 	return terminal{keyboard, t, bufio.NewReader(keyboard)}
 }
