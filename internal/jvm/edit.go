@@ -31,21 +31,23 @@ func (h *halt) Assign(ctx context.Context, ref target.FrameRef, assignment targe
 		if err != nil {
 			return target.Evaluation{}, err
 		}
-		scope, again := h.scope(r, frame, reading), assignment.Target
-		if assignment.In != 0 {
-			container, known := h.handles.Container(assignment.In)
-			if !known {
-				return target.Evaluation{}, errors.New("this row is not a variable of the program, so it cannot be assigned")
-			}
-			scope.Bindings = map[string]jdwp.Value{containerName: container}
-			maps.Copy(scope.Bindings, h.bindingsOf(frame))
-			if assignment, err = h.memberAssignment(scope, container, assignment); err != nil {
-				return target.Evaluation{}, err
-			}
-			again = ""
+		scope := h.scope(r, frame, reading)
+		if assignment.In == 0 {
+			expression, err := eval.CompileAssignment(assignment.Target, assignment.Value)
+			return h.evaluate(scope, assignment.Target, expression, err), nil
 		}
-		expression, err := eval.CompileAssignment(assignment.Target, assignment.Value)
-		return h.evaluate(scope, again, expression, err), nil
+		container, known := h.handles.Container(assignment.In)
+		if !known {
+			return target.Evaluation{}, errors.New("this row is not a variable of the program, so it cannot be assigned")
+		}
+		scope.Bindings = map[string]jdwp.Value{containerName: container}
+		maps.Copy(scope.Bindings, h.bindingsOf(frame))
+		member, err := h.memberAssignment(scope, container, assignment)
+		if err != nil {
+			return target.Evaluation{}, err
+		}
+		expression, err := eval.CompileRowAssignment(member.Target, member.Value, h.handles.Expression(assignment.In))
+		return h.evaluate(scope, "", expression, err), nil
 	})
 }
 
@@ -68,16 +70,8 @@ func (h *halt) memberAssignment(scope eval.Scope, container jdwp.Value, row targ
 		row.Target = containerName + "[" + row.Target + "]"
 	case shadowed:
 		row.Target = fmt.Sprintf("((%s) %s).%s", owner, containerName, field)
-		return row, nil
 	default:
 		row.Target = containerName + "." + row.Target
-		return row, nil
-	}
-	// A collection's type arguments are unknown here, so the old element says what box a number goes in.
-	if old, err := eval.Compile(row.Target); err == nil && strings.TrimSpace(row.Value) != "null" {
-		if was, _ := old.Capture(scope); was.Value.Kind == capture.KindPrimitive && strings.HasPrefix(was.Value.Type, "java.lang.") {
-			row.Value = was.Value.Type + ".valueOf(" + row.Value + ")"
-		}
 	}
 	return row, nil
 }

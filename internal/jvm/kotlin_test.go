@@ -3,6 +3,7 @@
 package jvm_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,6 +71,10 @@ func TestKotlinCaptures(t *testing.T) {
 			{d.At("only-inlined-finally"), "fails", "false true"},
 			{d.At("calls-use"), "count", "1000"},
 			{d.At("in-loop"), "it", "1 2 3"},
+
+			{d.At("shared-in-lambda"), "acc acc+step", "1,3"},
+			{d.At("shared-in-object"), "acc word word.length()", `3,"a",1`},
+			{d.At("shared"), "acc+1 word acc>9?0.5:acc", `4,"a3",3.0`},
 		}
 		set := make([]session.Breakpoint, len(cases))
 		for i, c := range cases {
@@ -179,4 +184,44 @@ func TestKotlinLibraryIsSkippedUnlessWanted(t *testing.T) {
 	if lines := strings.Split(string(text), "\n"); top.File.Stale || len(lines) < top.Line || !strings.Contains(lines[top.Line-1], "transform(item)") {
 		t.Errorf("want the line of the library that calls the lambda, got %+v", top)
 	}
+}
+
+func TestKotlinInlineFunctionIsRefusedByName(t *testing.T) {
+	d := launchKotlin(t, jvmtest.Default(t))
+	refused := func(class, method, file, marker string) {
+		t.Helper()
+		for _, atExit := range []bool{false, true} {
+			binding := d.Capture(target.Place{Class: class, Method: method, AtExit: atExit}, "1").Binding
+			line := fmt.Sprintf("%s:%d,", file, d.At(marker).Line)
+			if binding.State != target.Unbindable || !strings.Contains(binding.Reason, "inline") || !strings.Contains(binding.Reason, line) {
+				t.Errorf("%s is %+v", method, binding)
+			}
+		}
+	}
+	refused("InlinesKt", "twice", "Inlines.kt", "twice-first")
+	refused("InlinesKt", "measured", "Inlines.kt", "measured-first")
+	refused("InlinesKt", "nameOf", "Inlines.kt", "reified-body")
+	d.RunTo("properties")
+	refused("Meter", "add", "Main.kt", "member-inline") // its class is loaded
+	if binding := d.Capture(target.Place{Class: "Meter", Method: "report"}, "1").Binding; binding.State != target.Bound || binding.Reason != "" {
+		t.Errorf("a function that starts with an inlined call is %+v", binding)
+	}
+}
+
+func TestKotlinCapturedVarIsAVariable(t *testing.T) {
+	d := launchKotlin(t, jvmtest.Default(t))
+	d.RunTo("shared")
+	for name, value := range map[string]string{"acc": "acc + 4", "word": `"b"`} {
+		if _, _, err := d.Assign(d.Context(), session.At{}, target.Assignment{Target: name, Value: value}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	scope, _, err := d.Variables(d.Context(), session.At{})
+	var shown []string
+	for _, v := range scope.Variables {
+		shown = append(shown, v.Name+"="+v.Value.String())
+	}
+	wantPart(t, fmt.Sprint("the variables ", err), strings.Join(shown, " "), `acc=7 word="b"`)
+	d.RunToExit()
+	wantPart(t, "the output", d.Printed(), "tally 7 b")
 }

@@ -26,6 +26,7 @@ type survey struct {
 	lines    []int
 	problems []string
 	waitsFor string // a class that has the place and is not loaded
+	inline   string // says that the method, or an overload of it, is a Kotlin inline function
 	// complete says that no other class can have the place.
 	complete bool
 }
@@ -34,7 +35,7 @@ type survey struct {
 func (s *Site) explain(ctx context.Context, r *mirror.Reader) (target.Binding, []origin.Code) {
 	known, locations := s.surveyLoaded()
 	if len(locations) > 0 {
-		return target.Binding{State: target.Bound, Class: known.class, Locations: locations, Reason: s.caveat(known.class)}, known.codes
+		return target.Binding{State: target.Bound, Class: known.class, Locations: locations, Reason: cmp.Or(s.caveat(known.class), known.inline)}, known.codes
 	}
 	if s.byFile != nil && s.byFile.outranked { // pending, since another class loader or JVM may yet run the file
 		return target.Binding{Reason: s.byFile.whyOutranked()}, nil
@@ -46,6 +47,8 @@ func (s *Site) explain(ctx context.Context, r *mirror.Reader) (target.Binding, [
 		binding.Reason = "waiting for " + known.waitsFor + ", or a class that inlines its code, to load"
 	case known.waitsFor != "":
 		binding.Reason = "waiting for " + known.waitsFor + " to load"
+	case known.inline != "":
+		binding.State, binding.Reason = target.Unbindable, known.inline
 	case known.class == "":
 		binding.Reason = s.nothingNamed(ctx, r)
 	case s.place.Line > 0 && len(known.problems) == 0:
@@ -80,7 +83,7 @@ func (s *Site) surveyLoaded() (known survey, locations []target.Location) {
 		if in.code.Source != "" {
 			known.codes = append(known.codes, in.code)
 		}
-		if in.problem != "" {
+		if known.inline = cmp.Or(known.inline, in.inline); in.problem != "" {
 			known.problems = append(known.problems, in.problem)
 		}
 	}
@@ -155,7 +158,9 @@ func (s *Site) hasPlace(class *classfile.Class, code origin.Code, known *survey)
 	var names []string
 	for _, method := range class.Methods {
 		flags := jdwp.AccessFlags(method.Flags)
-		if method.Code != nil && !origin.Forwards(method.Name, flags&jdwp.AccBridge != 0, flags&jdwp.AccSynthetic != 0) {
+		if method.Name == s.place.Method && isInlineInFile(class, method) {
+			known.inline = cmp.Or(known.inline, s.whyInline(code.Source, firstLine(method).Line))
+		} else if method.Code != nil && !origin.Forwards(method.Name, flags&jdwp.AccBridge != 0, flags&jdwp.AccSynthetic != 0) {
 			names = append(names, method.Name)
 		}
 	}

@@ -38,7 +38,9 @@ func (s *Site) install(r *mirror.Reader, class *mirror.Class) (found classSite, 
 	case s.place.Line > 0:
 		spots, err = s.lineSpots(r, class, found.code)
 	default:
-		spots, found.problem, err = s.methodSpots(r, class)
+		if spots, found.problem, err = s.methodSpots(r, class); err == nil {
+			spots, found.inline, err = s.withoutInline(r, spots)
+		}
 	}
 	if s.place.AtExit && err == nil && len(spots) > 0 {
 		if spots, err = exitSpots(r, spots); len(spots) == 0 {

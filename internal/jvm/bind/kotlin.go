@@ -1,10 +1,14 @@
 package bind
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"path"
 	"slices"
 
 	"github.com/tandem-debug/tandem/internal/jvm/bytecode"
+	"github.com/tandem-debug/tandem/internal/jvm/classfile"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/origin"
 	"github.com/tandem-debug/tandem/internal/source"
@@ -27,6 +31,56 @@ func (s *Site) kotlinSource(ctx context.Context) string {
 		return ""
 	}
 	return known.codes[0].Source
+}
+
+// withoutInline drops the entries of inline functions, whose methods Kotlin's callers never enter, and says so.
+func (s *Site) withoutInline(r *mirror.Reader, entries []spot) (kept []spot, why string, err error) {
+	for _, entry := range entries {
+		file, err := r.SourceFile(entry.method.Owner)
+		var lines []mirror.Line
+		var code []byte
+		if err == nil && source.IsKotlin(file) {
+			err = r.All(
+				func() (err error) { lines, err = r.Lines(entry.method); return err },
+				func() (err error) { code, err = r.Code(entry.method); return err })
+		}
+		if err != nil {
+			return nil, "", err
+		}
+		if len(lines) > 0 && marksItself(code, lines[0].Index) {
+			why = cmp.Or(why, s.whyInline(file, lines[0].Number))
+		} else {
+			kept = append(kept, entry)
+		}
+	}
+	return kept, why, nil
+}
+
+func isInlineInFile(class *classfile.Class, method classfile.Method) bool {
+	return source.IsKotlin(class.SourceFile) && len(method.Lines) > 0 && marksItself(method.Code, int64(firstLine(method).PC))
+}
+
+func firstLine(method classfile.Method) classfile.Line {
+	return slices.MinFunc(method.Lines, func(a, b classfile.Line) int { return cmp.Compare(a.PC, b.PC) })
+}
+
+// marksItself recognises an inline function by its code, which a class that is not loaded shows too:
+// kotlinc stores a zero in the function's marker variable just before the first line.
+func marksItself(code []byte, firstLine int64) bool {
+	const iconst0, istore, istore0, istore3 = 0x03, 0x36, 0x3b, 0x3e
+	var previous, last byte
+	for instruction := range bytecode.Instructions(code) {
+		if instruction.Index >= firstLine {
+			break
+		}
+		previous, last = last, instruction.Bytes[0]
+	}
+	return previous == iconst0 && (last == istore || istore0 <= last && last <= istore3)
+}
+
+func (s *Site) whyInline(file string, line int) string {
+	return fmt.Sprintf("%s is an inline function, which Kotlin's callers copy and never enter; use its first line, %s:%d, which hits in each of them",
+		s.place.Method, path.Base(file), line)
 }
 
 // resumes reports whether an entry of a Kotlin method's line table only takes its line up again after inlined code.

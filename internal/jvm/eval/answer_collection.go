@@ -341,7 +341,10 @@ func (ev evaluator) index(x *syntax.Index) (value, error) {
 	case err != nil:
 		return value{}, err
 	case kind == layout.Map:
-		return ev.callOn(container, "get", []value{key.boxed()})
+		if key, err = ev.keyFor(container, key); err != nil {
+			return value{}, err
+		}
+		return ev.callOn(container, "get", []value{key})
 	case container.Tag == jdwp.TagArray:
 		element, err := ev.arrayElement(container, key)
 		if err != nil {

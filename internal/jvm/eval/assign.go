@@ -99,7 +99,7 @@ func (ev evaluator) assignableOf(x syntax.Expr) (target assignable, err error) {
 	} else {
 		var operands []value
 		if operands, err = ev.operands(index.X, index.Index); err == nil {
-			target, err = ev.assignableElement(operands[0], operands[1])
+			target, err = ev.assignableElement(ev.asDeclared(x, operands[0]), operands[1])
 		}
 	}
 	if err != nil {
@@ -117,7 +117,8 @@ func (ev evaluator) assignableElement(container, key value) (target assignable, 
 		target.variable, err = ev.arrayElement(container, key)
 		return target, err
 	case kind == layout.Map:
-		return assignable{container: container, key: key.boxed(), setter: "put"}, nil
+		key, err = ev.keyFor(container, key)
+		return assignable{container: container, key: key, setter: "put"}, err
 	}
 	at, err := ev.intOf(key)
 	return assignable{container: container, key: intValue(at), setter: "set"}, err
@@ -148,6 +149,9 @@ func (ev evaluator) assign(x *syntax.Assign) (value, error) {
 	v, err := ev.eval(x.Value)
 	if err == nil && x.Op != "" {
 		v, err = ev.compound(x.Op, old, v)
+	}
+	if err == nil && ev.isRow(x.Target) {
+		v, err = ev.reboxed(target, v)
 	}
 	if err != nil {
 		return value{}, err

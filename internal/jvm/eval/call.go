@@ -115,7 +115,7 @@ func (ev evaluator) callOn(receiver value, name string, arguments []value) (valu
 	if err != nil {
 		return value{}, err
 	}
-	chosen, err := ev.choose(view, name, arguments)
+	chosen, err := ev.chooseOn(receiver.static, view, name, arguments)
 	if err != nil {
 		return value{}, err
 	}
@@ -131,7 +131,7 @@ func (ev evaluator) callOn(receiver value, name string, arguments []value) (valu
 		return value{}, err
 	}
 	if chosen == nil {
-		if chosen, err = ev.choose(runtime, name, arguments); err != nil {
+		if chosen, err = ev.chooseOn(receiver.static, runtime, name, arguments); err != nil {
 			return value{}, err
 		}
 	}
@@ -155,7 +155,7 @@ func (ev evaluator) callOn(receiver value, name string, arguments []value) (valu
 	}
 	result, err := ev.read(guess)
 	if !result.isPrimitive() {
-		result.static = resultType(chosen.Method, receiver.static)
+		result.static = ev.resultType(*chosen, receiver.static, nil)
 	}
 	return result, err
 }
@@ -215,6 +215,7 @@ func (ev evaluator) apply(chosen overload, method *mirror.Method, receiver value
 			return value{}, err
 		}
 	}
+	ev.noteOtherBox(chosen.Method, receiver.static, arguments)
 	result, err := ev.answerOrInvoke(overload{method, chosen.spread}, receiver, converted)
 	if result = ev.madeOf(ev.madeOf(result, receiver), arguments...); err != nil || result.isPrimitive() {
 		return ev.madeOf(primitiveValue(result.primitive()), result), err
@@ -222,7 +223,7 @@ func (ev evaluator) apply(chosen overload, method *mirror.Method, receiver value
 	if method.Name == "<init>" {
 		return result.as(staticType(method.Owner.Signature)), nil
 	}
-	if static := resultType(chosen.Method, receiver.static); static != unknownType {
+	if static := ev.resultType(chosen, receiver.static, arguments); static != unknownType {
 		return result.as(static), nil
 	}
 	return result.as(result.static), nil

@@ -235,6 +235,9 @@ func (ev evaluator) resolveType(t syntax.Type) (staticType, namedClass, error) {
 }
 
 func (ev evaluator) unknownClass(name string) error {
+	if ev.isHover() {
+		return notFound("no loaded class named %s is visible here; evaluate it in the debug console to have it loaded", name)
+	}
 	if ev.Reading.Level < capture.Eval {
 		return notFound("no loaded class named %s is visible here; give its package too, or set allowEval to have it loaded", name)
 	}

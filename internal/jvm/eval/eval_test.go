@@ -171,7 +171,7 @@ func testImports(t *testing.T, s stop) {
 }
 
 func testAssignment(t *testing.T, s stop) {
-	s.at(capture.Getters).expect(t, `
+	s.asAgent().at(capture.Getters).expect(t, `
 		one = 2    => not_found: assignment is not allowed without allowEval…
 		one++      => not_found: …allowEval…
 		new Key(1) => not_found: …allowEval…`)

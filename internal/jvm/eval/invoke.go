@@ -19,9 +19,17 @@ func (ev evaluator) needEval(action string) error {
 	case capture.Safe:
 		return notFound("%s is not allowed while %s; read fields instead, or have that lifted and set allowEval", action, ev.whySafe())
 	case capture.Getters:
+		if ev.isHover() {
+			return notFound("%s is more than a hover may do; evaluate it in the debug console", action)
+		}
 		return notFound("%s is not allowed without allowEval, which permits more than getters", action)
 	}
 	return nil
+}
+
+// isHover reports that the refusal goes to a person, who has no allowEval.
+func (ev evaluator) isHover() bool {
+	return ev.Reading.Level == capture.Getters && !ev.Reading.AgentPaths
 }
 
 func (ev evaluator) whySafe() string { return cmp.Or(ev.Reading.WhySafe, "safeMode is on") }

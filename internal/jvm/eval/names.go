@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tandem-debug/tandem/internal/jvm/layout"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/jdwp"
 )
@@ -29,10 +30,19 @@ func (m *meaning) staticType() staticType {
 		return m.bound.static
 	case m.receiver != nil:
 		return unknownType
-	case m.local != nil:
-		return declaredType(&m.local.Declaration)
 	}
-	return declaredType(&m.field.Declaration)
+	if element, shared := layout.SharedVariable(m.declaration()); shared {
+		return certain(element)
+	}
+	return declaredType(m.declaration())
+}
+
+// declaration is for a local or a field.
+func (m *meaning) declaration() *mirror.Declaration {
+	if m.local != nil {
+		return &m.local.Declaration
+	}
+	return &m.field.Declaration
 }
 
 func (ev evaluator) frameLocals() (*mirror.LocalTable, error) {
@@ -133,6 +143,13 @@ func (ev evaluator) checkNotHidden(name string, field *mirror.Field, table *mirr
 }
 
 func (ev evaluator) withoutNames(name string) string {
+	switch method := ev.Frame.Method; {
+	case method.ID == 0:
+		return fmt.Sprintf("this frame runs the old code of a method that was reloaded, so nothing tells whether %s is "+
+			"a local variable; restart the frame to run the new code", name)
+	case !method.HasCode():
+		return fmt.Sprintf("%s() is native, so nothing tells whether %s is a parameter; select the frame of its caller", method.Name, name)
+	}
 	parameters := "arg0, arg1…"
 	if ev.Reading.AgentPaths {
 		parameters = "args[0], args[1]…"
@@ -216,11 +233,23 @@ func (ev evaluator) variableNamed(name string) (variable, error) {
 		return variable{value: found.bound, static: found.staticType()}, nil
 	case found.receiver != nil:
 		return ev.fieldOf(*found.receiver, name)
-	case found.local != nil || found.field.Static():
-		return variable{local: found.local, field: found.field, static: found.staticType()}, nil
 	}
-	holder, err := ev.instanceOfEnclosing(found.holder, name)
-	return variable{object: holder.Object(), field: found.field, static: found.staticType()}, err
+	v := variable{local: found.local, field: found.field, static: declaredType(found.declaration())}
+	if found.local == nil && !found.field.Static() {
+		holder, err := ev.instanceOfEnclosing(found.holder, name)
+		if err != nil {
+			return variable{}, err
+		}
+		v.object = holder.Object()
+	}
+	if _, shared := layout.SharedVariable(found.declaration()); !shared {
+		return v, nil
+	}
+	cell, err := ev.read(v)
+	if err != nil {
+		return variable{}, err
+	}
+	return ev.fieldOf(cell, layout.SharedField)
 }
 
 // fieldOfSubclass is the last place to look for a name: in the runtime type of this.

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,10 +74,32 @@ func bridged(method *mirror.Method, others []*mirror.Method) *mirror.Method {
 // choose picks the method that javac would. Failing that it takes one that the frame's code has no access to,
 // and then one that fits the arguments' runtime types. It returns nil if none fits.
 func (ev evaluator) choose(class *mirror.Type, name string, arguments []value) (*overload, error) {
+	return ev.chooseOn(unknownType, class, name, arguments)
+}
+
+// chooseOn is choose for a receiver that may have type arguments. A method that fits only once they are erased is passed
+// over, and is an error if no other fits.
+func (ev evaluator) chooseOn(receiver staticType, class *mirror.Type, name string, arguments []value) (*overload, error) {
 	methods, err := ev.methodsOf(class, name)
-	if err != nil || len(methods) == 0 {
+	if err != nil {
 		return nil, err
 	}
+	var refusal error
+	for len(methods) > 0 {
+		chosen, err := ev.chooseAmong(methods, arguments)
+		if chosen == nil || err != nil {
+			return nil, cmp.Or(refusal, err)
+		}
+		if err = ev.checkTypeArguments(*chosen, receiver, class, arguments); err == nil {
+			return chosen, nil
+		}
+		refusal = cmp.Or(refusal, err)
+		methods = slices.DeleteFunc(methods, func(m *mirror.Method) bool { return m == chosen.Method })
+	}
+	return nil, refusal
+}
+
+func (ev evaluator) chooseAmong(methods []*mirror.Method, arguments []value) (*overload, error) {
 	accessible := slices.DeleteFunc(slices.Clone(methods), func(m *mirror.Method) bool { return !ev.canAccess(m) })
 	for _, byRuntime := range []bool{false, true} {
 		types, err := ev.argumentTypes(arguments, byRuntime)

@@ -76,7 +76,7 @@ const paths = `
 	ages[name]         => 30
 	ages["nobody"]     => null
 	byId[big]          => "five"
-	byId[5]            => null
+	byId[5]            => "five"
 	byColor[user.color] => "go"
 	braces["k"]        => "v"
 	base.label         => "base"
@@ -151,7 +151,7 @@ const answeredFromFields = `
 	linked.get(1)           => 20
 	linked.get(3)           => error: get() threw java.lang.IndexOutOfBoundsException: index 3, size 3
 	linked.contains(20)     => true
-	linked.contains(20L)    => false
+	linked.contains(20L)    => false (the elements are Integer…)
 	linked.indexOf(30)      => 2
 	people.contains(user)   => true
 	set.contains("q")       => true
@@ -218,6 +218,9 @@ func testLevels(t *testing.T, s stop) {
 		twice(2)        => not_found: calling twice(int) is not allowed while agentAccess is observe; read fields instead, or have that lifted and set allowEval
 		odd[0]          => not_found: …while agentAccess is observe…`)
 	s.at(capture.Getters).expect(t, `
+		user.issue()         => not_found: calling issue() is more than a hover may do; evaluate it in the debug console
+		paths.Unloaded.value => not_found: no loaded class named paths.Unloaded is visible here; evaluate it in the debug console…`)
+	s.asAgent().at(capture.Getters).expect(t, `
 		user.getLabel()      => "ann/30"
 		user.isAdult()       => true
 		loud.getLabel()      => "BASE"

@@ -74,24 +74,42 @@ func (s staticType) name() string {
 
 // arguments returns the type arguments. A wildcard counts as its upper bound.
 func (s staticType) arguments() []staticType {
+	var arguments []staticType
+	for _, written := range s.writtenArguments() {
+		arguments = append(arguments, upperBound(written))
+	}
+	return arguments
+}
+
+func upperBound(argument string) staticType { return certain(strings.TrimPrefix(argument, "+")) }
+
+// writtenArguments returns the type arguments with their wildcards: "*", "+" for extends and "-" for super.
+func (s staticType) writtenArguments() []string {
 	_, rest, generic := strings.Cut(string(s), "<")
 	if !generic || s.isArray() || strings.Contains(rest, ">.") {
 		return nil
 	}
-	var arguments []staticType
-	start, depth := 0, 0
-	for i, c := range []byte(rest) {
+	return splitSignatures(strings.TrimSuffix(rest, ">;"))
+}
+
+// splitSignatures splits a run of generic signatures.
+func splitSignatures(run string) (signatures []string) {
+	start, depth, inName := 0, 0, false
+	for i, c := range []byte(run) {
 		switch {
 		case c == '<':
 			depth++
 		case c == '>':
 			depth--
-		case depth == 0 && (c == ';' || c == '*' || i > start && rest[i-1] == '[' && kindOf(jdwp.Tag(c)) != 0):
-			arguments = append(arguments, certain(strings.TrimPrefix(rest[start:i+1], "+")))
-			start = i + 1
+		case depth > 0, inName && c != ';', c == '[', c == '+', c == '-':
+		case c == 'L', c == 'T':
+			inName = true
+		default:
+			signatures = append(signatures, run[start:i+1])
+			start, inName = i+1, false
 		}
 	}
-	return arguments
+	return signatures
 }
 
 // argument returns the ith of n type arguments, if the type has that many.
@@ -123,24 +141,13 @@ func fieldType(field *mirror.Field, receiver staticType) staticType {
 	if field.Generic == "" {
 		return staticType(field.Signature)
 	}
-	return substitute(field.Generic, field.Owner.Class, receiver)
+	return certain(substitute(field.Generic, func(variable string) staticType {
+		return upperBound(typeArgument(variable, field.Owner.Class, receiver))
+	}))
 }
 
-// resultType is the type of a call of a method on a receiver.
-func resultType(method *mirror.Method, receiver staticType) staticType {
-	_, generic, isGeneric := strings.Cut(method.Generic, ")")
-	if !isGeneric {
-		return staticType(method.Result)
-	}
-	if strings.HasPrefix(method.Generic, "<") { // its own type variables would need inference
-		receiver = unknownType
-	}
-	generic, _, _ = strings.Cut(generic, "^")
-	return substitute(generic, method.Owner, receiver)
-}
-
-// substitute fills the receiver's type arguments into the generic type of one of owner's members.
-func substitute(generic string, owner *mirror.Class, receiver staticType) staticType {
+// substitute replaces the type variables that have a meaning in a generic signature.
+func substitute(generic string, meaning func(variable string) staticType) string {
 	var filled strings.Builder
 	for generic != "" {
 		end := 1
@@ -149,7 +156,7 @@ func substitute(generic string, owner *mirror.Class, receiver staticType) static
 			end = max(1, strings.IndexAny(generic, "<;"))
 		case 'T':
 			name, rest, _ := strings.Cut(generic[1:], ";")
-			argument := typeArgument(name, owner, receiver)
+			argument := meaning(name)
 			if argument == unknownType {
 				argument = staticType("T" + name + ";")
 			}
@@ -160,14 +167,14 @@ func substitute(generic string, owner *mirror.Class, receiver staticType) static
 		filled.WriteString(generic[:end])
 		generic = generic[end:]
 	}
-	return certain(filled.String())
+	return filled.String()
 }
 
 // typeArgument finds what a type variable stands for, where that is plain without the class's own list of them:
-// the class has only one, or it is the JDK's, which names them by convention.
-func typeArgument(variable string, owner *mirror.Class, receiver staticType) staticType {
+// the class has only one, or it is the JDK's, which names them by convention. Otherwise it returns "".
+func typeArgument(variable string, owner *mirror.Class, receiver staticType) string {
 	inJDK := isJDK(owner.Name) && strings.HasPrefix(string(receiver), "Ljava/")
-	switch arguments := receiver.arguments(); {
+	switch arguments := receiver.writtenArguments(); {
 	case len(arguments) == 1 && (receiver.erased() == owner.Signature || inJDK && (variable == "E" || variable == "T")):
 		return arguments[0]
 	case len(arguments) == 2 && inJDK && variable == "K":
@@ -175,7 +182,7 @@ func typeArgument(variable string, owner *mirror.Class, receiver staticType) sta
 	case len(arguments) == 2 && inJDK && variable == "V":
 		return arguments[1]
 	}
-	return unknownType
+	return ""
 }
 
 func isJDK(className string) bool { return strings.HasPrefix(className, "java.") }

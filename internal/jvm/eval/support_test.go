@@ -40,6 +40,11 @@ func (s stop) at(level capture.Level) stop {
 	return s
 }
 
+func (s stop) asAgent() stop {
+	s.scope.Reading.AgentPaths = true
+	return s
+}
+
 func (s stop) importing(declarations ...string) stop {
 	s.scope.Imports = func() []string { return declarations }
 	return s

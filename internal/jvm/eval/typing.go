@@ -232,5 +232,5 @@ func (ev evaluator) typeOfCall(x *syntax.Call) staticType {
 	if chosen == nil || err != nil {
 		return unknownType
 	}
-	return resultType(chosen.Method, receiver)
+	return ev.resultType(*chosen, receiver, arguments)
 }

@@ -161,3 +161,9 @@ func (h *Handles) Release() {
 	h.vm.Unpin(h.pinned...)
 	h.handles, h.refs, h.pinned, h.released = nil, nil, nil, true
 }
+
+// Expression returns the expression that led to a handle's value, or "".
+func (h *Handles) Expression(ref target.Ref) string {
+	found, _ := h.lookup(ref)
+	return found.operand
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/jvm/layout"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/render"
 	"github.com/tandem-debug/tandem/internal/target"
@@ -33,6 +34,9 @@ func (h *Handles) Variables(r *mirror.Reader, frame *mirror.Frame, reading targe
 		} else {
 			row.name, row.declaredType = locals[i-1].Name, mirror.TypeName(locals[i-1].Signature)
 			row.value, row.err = r.Local(frame, locals[i-1])
+			if _, shared := layout.SharedVariable(&locals[i-1].Declaration); shared && row.err == nil {
+				row = sharedRow(r, row)
+			}
 		}
 		if row.expression = row.name; i > 0 && locals[i-1].Foreign { // by its source name, a field would come first
 			row.expression = locals[i-1].Alias
@@ -43,6 +47,22 @@ func (h *Handles) Variables(r *mirror.Reader, frame *mirror.Frame, reading targe
 		variables = variables[1:]
 	}
 	return target.Scope{Variables: variables, Note: missingNote(frame.Method, table)}, r.Err()
+}
+
+// sharedRow shows a Kotlin var that a lambda captures in place of the object that holds it.
+func sharedRow(r *mirror.Reader, cell row) row {
+	if cell.value.IsNull() {
+		return cell
+	}
+	class, err := r.TypeOf(cell.value.Object())
+	if cell.err = err; err != nil {
+		return cell
+	}
+	if field := class.Field(layout.SharedField); field != nil {
+		cell.declaredType = mirror.TypeName(field.Signature)
+		cell.value, cell.err = r.Field(cell.value.Object(), field)
+	}
+	return cell
 }
 
 // thisName makes way for the receiver of a Kotlin extension, which is "this" to its source.

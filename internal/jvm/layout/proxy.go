@@ -100,7 +100,9 @@ func (from reached) field(names ...string) reached {
 		return to
 	}
 	if to.value, to.err = from.r.Field(from.value.Object(), fields[0]); to.err == nil && to.value.Object() != 0 {
-		to.t, to.err = from.r.TypeOf(to.value.Object())
+		if to.t, to.err = from.r.TypeOf(to.value.Object()); to.err != nil {
+			to.t = nil
+		}
 	}
 	return to
 }

@@ -16,6 +16,7 @@ fun main() {
     inlined(3)
     walk(10)
     scopes(order)
+    tally()
     shop.late.later(50) // before-late
     println("done") // main-end
 }
@@ -88,4 +89,19 @@ fun scopes(order: Order) {
         println(it) // in-loop
     }
     println(order) // properties
+}
+
+fun tally() {
+    var acc = 1
+    var word = "a"
+    val add = { step: Int ->
+        acc += step // shared-in-lambda
+    }
+    add(2)
+    object : Runnable {
+        override fun run() {
+            word += acc // shared-in-object
+        }
+    }.run()
+    println("tally $acc $word") // shared
 }
