@@ -35,9 +35,12 @@ func ProxyTarget(r *mirror.Reader, object jdwp.ObjectID, t *mirror.Type) (Proxy,
 	switch {
 	case handler.is("org.hibernate.proxy.AbstractLazyInitializer"):
 		var id reached
-		_ = r.All(
-			func() error { target = handler.field("target"); return nil },
-			func() error { id = handler.field("id"); return nil })
+		if err := r.All(
+			func() error { target = handler.field("target"); return target.err },
+			func() error { id = handler.field("id"); return id.err },
+		); err != nil {
+			return proxy, true, err
+		}
 		proxy.Kind, proxy.ID, proxy.Initialized = "Hibernate", id.orNull(), !target.value.IsNull()
 	case handler.t != nil && handler.t.Field("advised") != nil: // Spring
 		target = handler.field("advised").field("targetSource").field("target", "lazyTarget")

@@ -38,12 +38,14 @@ func (s subject) scalar() (bool, error) {
 		s.setPrimitive(value)
 		return true, err
 	}
-	if name, _, is, err := layout.Enum(s.r, s.Object, s.Type); is || err != nil {
+	if name, _, is, err := layout.Enum(s.r, s.Object, s.Type); err != nil {
+		return false, err
+	} else if is {
 		s.Value.Kind, s.Value.Text = capture.KindEnum, name
 		if s.Type.Super.Name != "java.lang.Enum" { // a constant with a body has a class of its own
 			s.Value.Type = s.Type.Super.Name
 		}
-		return true, err
+		return true, nil
 	}
 	const atomic = "java.util.concurrent.atomic."
 	switch s.Type.Name {

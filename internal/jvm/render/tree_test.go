@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tandem-debug/tandem/capture"
@@ -37,12 +38,46 @@ func TestTree(t *testing.T) {
 	jvmtest.Each(t, func(t *testing.T, jdk jvmtest.JDK) {
 		vm, thread := mirrortest.StopAt(t, jvmtest.Compile(t, jdk, "values/objects"), "Shapes", "BUILT")
 		p := program{vm, mirrortest.Reader(t, vm), thread}
+		t.Run("cancelled", p.cancelled) // first, while no type is known
 		t.Run("as the program prints them", p.printable)
 		t.Run("forms", p.forms)
 		t.Run("limits", p.limits)
 		t.Run("rounds", p.rounds)
 		t.Run("unreadable", p.unreadable)
 	})
+}
+
+// impatient is a context that is cancelled when it has been waited on often enough.
+type impatient struct {
+	context.Context
+	cancel    context.CancelFunc
+	waitsLeft atomic.Int32
+}
+
+func (c *impatient) Done() <-chan struct{} {
+	if c.waitsLeft.Add(-1) < 0 {
+		c.cancel()
+	}
+	return c.Context.Done()
+}
+
+// cancelled cuts a render short at one wait after another. None may panic, or spoil what the next one reads.
+func (p program) cancelled(t *testing.T) {
+	for _, name := range strings.Fields("jdkProxy springProxy loadedEntity lazyEntity op order failure stamp worker") {
+		value := p.local(t, name)
+		for waits, cut := int32(0), true; cut; waits++ {
+			ctx := &impatient{}
+			ctx.Context, ctx.cancel = context.WithCancel(t.Context())
+			ctx.waitsLeft.Store(waits)
+			r := p.vm.NewReader(ctx)
+			got := render.Tree(r, value, capture.DefaultLimits())
+			if cut = ctx.Err() != nil; !cut && (waits == 0 || text(got) != text(p.tree(t, name))) {
+				t.Errorf("%s shows as %v after %d cancelled renders", name, got, waits)
+			}
+			r.Close()
+			ctx.cancel()
+		}
+	}
 }
 
 func (p program) printable(t *testing.T) {
