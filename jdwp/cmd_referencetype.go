@@ -61,6 +61,14 @@ func (c *Conn) Signature(class TypeID) *Call[string] {
 	return send(c, c.begin(setReferenceType, 1).typeID(class), (*decoder).string)
 }
 
+// GenericSignature returns a type's signature with its type parameters and those of its supertypes, or "" if it has none.
+func (c *Conn) GenericSignature(class TypeID) *Call[string] {
+	return send(c, c.begin(setReferenceType, 13).typeID(class), func(d *decoder) string {
+		d.string() // the plain signature
+		return d.string()
+	})
+}
+
 // ClassLoader returns the loader that defined a type; 0 is the bootstrap loader.
 func (c *Conn) ClassLoader(class TypeID) *Call[ObjectID] {
 	return send(c, c.begin(setReferenceType, 2).typeID(class), (*decoder).object)

@@ -68,6 +68,7 @@ func (d *debuggee) testVM(t *testing.T) {
 func (d *debuggee) testTypes(t *testing.T) {
 	object := d.class(t, "Ljava/lang/Object;")
 	same(t, get(t, d.Signature(d.wire)), "Lwire/Wire;")
+	same(t, get(t, d.GenericSignature(get(t, d.ClassesBySignature("Ljava/lang/Comparable;"))[0].ID)), "<T:Ljava/lang/Object;>Ljava/lang/Object;")
 	same(t, get(t, d.SourceFile(d.wire)), "Wire.java")
 	same(t, get(t, d.Modifiers(d.wire))&(AccPublic|AccInterface), AccPublic)
 	same(t, get(t, d.ClassStatus(d.wire)), ClassVerified|ClassPrepared|ClassInitialized)

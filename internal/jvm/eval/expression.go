@@ -29,8 +29,6 @@ type Expression struct {
 	row  *row // set by CompileRowAssignment
 	// classes maps a classKey to its *mirror.Type, since a JVM searches all its classes for each lookup.
 	classes sync.Map
-	// signatures maps a *mirror.Class to its generic signature, for the same reason.
-	signatures sync.Map
 }
 
 // Scope is where an expression is evaluated.

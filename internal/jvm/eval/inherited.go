@@ -42,25 +42,10 @@ func (ev evaluator) inheritedArgument(variable, owner string, receiver staticTyp
 	}
 }
 
-// genericSignature returns "" for a class without one. One listing of the classes answers for the supertypes too.
+// genericSignature returns "" for a class without one, which leaves its type arguments unchecked.
 func (ev evaluator) genericSignature(class *mirror.Type) string {
-	if _, known := ev.signatures.Load(class.Class); !known {
-		all, err := mirror.Await(ev.Reader, ev.Reader.VM.Conn.AllClasses())
-		if err != nil {
-			return ""
-		}
-		for super := range class.Supertypes() {
-			var generic string
-			for _, listed := range all {
-				if listed.ID == super.ID {
-					generic = listed.Generic
-				}
-			}
-			ev.signatures.Store(super.Class, generic)
-		}
-	}
-	generic, _ := ev.signatures.Load(class.Class)
-	return generic.(string)
+	generic, _ := ev.Reader.GenericSignature(class.Class)
+	return generic
 }
 
 // splitClassSignature reads "<A:Bound;B::Bound;>Super;Interface;".

@@ -21,6 +21,7 @@ type Class struct {
 
 	linked     Cell[*Type]
 	loader     Cell[jdwp.ObjectID]
+	generic    Cell[string]
 	loaderName Cell[string]
 	sourceFile Cell[string]
 	sourceMap  Cell[*smap.Map]
@@ -105,6 +106,11 @@ func (r *Reader) ClassesNamed(name string) ([]*Class, error) {
 // Loader returns the class's defining loader, zero for the bootstrap loader.
 func (r *Reader) Loader(class *Class) (jdwp.ObjectID, error) {
 	return class.loader.Load(r, func() (jdwp.ObjectID, error) { return Await(r, r.VM.Conn.ClassLoader(class.ID)) })
+}
+
+// GenericSignature returns the class's type parameters and its supertypes' arguments, or "" if it has neither.
+func (r *Reader) GenericSignature(class *Class) (string, error) {
+	return class.generic.Load(r, func() (string, error) { return Await(r, r.VM.Conn.GenericSignature(class.ID)) })
 }
 
 // SourceFile returns the name, without folders, of the file that the class was compiled from; "" if it is not recorded.

@@ -119,8 +119,7 @@ func (r *Reader) Initialized(class *Class) (bool, error) {
 
 // Length returns an array's length.
 func (r *Reader) Length(array jdwp.ObjectID) (int, error) {
-	length, err := Await(r, r.VM.Conn.ArrayLength(array))
-	return int(length), err
+	return Await(r, r.VM.Conn.ArrayLength(array))
 }
 
 // Elements reads part of an array. The JVM refuses a range that passes the end.

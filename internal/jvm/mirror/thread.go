@@ -178,14 +178,10 @@ func (r *Reader) readyToCall(thread *Thread, method *Method) error {
 		return fmt.Errorf("%s() cannot run: the JVM allows calls only on a thread that stopped at a breakpoint or after a step; "+
 			"step once, or read fields instead", method.Name)
 	}
-	var suspensions int32
+	var suspensions int
 	err := r.All(
 		func() error { _, err := r.frameCount(thread); return err },
-		func() error {
-			count, err := Await(r, r.VM.Conn.SuspendCount(thread.ID))
-			suspensions = int32(count)
-			return err
-		})
+		func() (err error) { suspensions, err = Await(r, r.VM.Conn.SuspendCount(thread.ID)); return err })
 	if err == nil {
 		err = r.AwaitTurn()
 	}

@@ -41,7 +41,7 @@ func Open(ctx context.Context, conn *jdwp.Conn) (*VM, error) {
 	digits, _, _ := strings.Cut(strings.TrimPrefix(version.VMVersion, "1."), ".")
 	release, err := strconv.Atoi(digits)
 	if err != nil {
-		release = int(version.Major) // from 9 on the protocol's version is the release
+		release = version.Major // from 9 on the protocol's version is the release
 	}
 	vm := &VM{
 		Conn:        conn,
