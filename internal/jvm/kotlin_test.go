@@ -191,11 +191,9 @@ func TestKotlinInlineFunctionIsRefusedByName(t *testing.T) {
 	refused := func(class, method, file, marker string) {
 		t.Helper()
 		for _, atExit := range []bool{false, true} {
-			binding := d.Capture(target.Place{Class: class, Method: method, AtExit: atExit}, "1").Binding
-			line := fmt.Sprintf("%s:%d,", file, d.At(marker).Line)
-			if binding.State != target.Unbindable || !strings.Contains(binding.Reason, "inline") || !strings.Contains(binding.Reason, line) {
-				t.Errorf("%s is %+v", method, binding)
-			}
+			_, err := d.SetBreakpoint(session.BreakpointSpec{Place: target.Place{Class: class, Method: method, AtExit: atExit}})
+			wantPart(t, method, err, "is an inline function")
+			wantPart(t, method, err, fmt.Sprintf("%s:%d,", file, d.At(marker).Line))
 		}
 	}
 	refused("InlinesKt", "twice", "Inlines.kt", "twice-first")
@@ -210,6 +208,9 @@ func TestKotlinInlineFunctionIsRefusedByName(t *testing.T) {
 
 func TestKotlinCapturedVarIsAVariable(t *testing.T) {
 	d := launchKotlin(t, jvmtest.Default(t))
+	if _, err := d.Client.Configure(func(s *session.Settings) { s.AllowEval = true }); err != nil {
+		t.Fatal(err)
+	}
 	d.RunTo("shared")
 	for name, value := range map[string]string{"acc": "acc + 4", "word": `"b"`} {
 		if _, _, err := d.Assign(d.Context(), session.At{}, target.Assignment{Target: name, Value: value}); err != nil {

@@ -95,7 +95,8 @@ func TestWhatAProgramLeavesBehindEndsWithIt(t *testing.T) {
 	d := agentIn(t, fixture).Start(script(t, fixture, `sleep 600 & echo child $!; job one 3`))
 	equal(t, "the exit code", d.RunToExit(), 3)
 	var child int
-	_, err := fmt.Sscanf(d.Printed(), "child %d", &child)
+	_, printed, _ := strings.Cut(d.Printed(), "child ") // the JVM's line on the other stream may be read first
+	_, err := fmt.Sscanf(printed, "%d", &child)
 	check(t, err)
 	equal(t, "the child lives", alive(child), false)
 }
