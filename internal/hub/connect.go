@@ -185,7 +185,7 @@ func startHub(dir runtimeDir, executable string) error {
 func hubEnvironment() []string {
 	env := []string{} // nil would pass on everything
 	for _, name := range []string{
-		"TANDEM_LOG", "JDB_MCP_LOG", "GORACE", "GOTRACEBACK", "GOCOVERDIR",
+		"TANDEM_LOG", "JDB_MCP_LOG", "GORACE", "GOTRACEBACK", "GOCOVERDIR", "GOMAXPROCS", "GOGC",
 		"HOME", "PATH", "SystemRoot", "USERPROFILE", "TEMP",
 		dirVariable, "LocalAppData", // these and HOME place the cache of source files
 	} {
