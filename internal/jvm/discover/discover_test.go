@@ -154,6 +154,20 @@ func greet(t *testing.T, conn net.Conn) []byte {
 	return reply
 }
 
+// resumeAtStart waits for the start event. A resume or a close before it can come too soon, and leave the JVM suspended.
+func resumeAtStart(t *testing.T, conn net.Conn, header []byte) {
+	t.Helper()
+	for header[8] != 0 {
+		_, err := io.CopyN(io.Discard, conn, int64(header[3])-int64(len(header)))
+		must(t, err)
+		_, err = io.ReadFull(conn, header)
+		must(t, err)
+	}
+	const resumeVM = "\x00\x00\x00\x0b\x00\x00\x00\x02\x00\x01\x09"
+	_, err := io.WriteString(conn, resumeVM)
+	must(t, err)
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -183,13 +197,7 @@ func TestSuspendedJVMKeepsWaiting(t *testing.T) {
 
 		// Only a JVM that still waits for its first debugger sends it an event, VM_START, unasked.
 		conn, header := hold(t, port)
-		for header[8] != 0 {
-			_, err = io.CopyN(io.Discard, conn, int64(header[3])-int64(len(header)))
-			must(t, err)
-			_, err = io.ReadFull(conn, header)
-			must(t, err)
-		}
-		conn.Close()
+		resumeAtStart(t, conn, header)
 		p.await(t, "main started")
 		p.checkUndisturbed(t)
 	})
@@ -247,16 +255,12 @@ func TestChosenPortWithoutTheAttachAPI(t *testing.T) {
 				p.checkListed(t, server("127.0.0.1:0", port, true))
 				p.checkAddress(t, "127.0.0.1", port)
 
-				conn, _ := hold(t, port)
-				conn.Close()
+				conn, header := hold(t, port)
+				resumeAtStart(t, conn, header)
 				fmt.Fprintln(p.input, "ready")
 				p.await(t, "echo ready")
-				again := slices.IndexFunc(p.seen[1:], func(line string) bool { return strings.HasPrefix(line, "Listening") })
-				if again < 0 {
-					port = p.awaitPort(t)
-				} else {
-					_, port = splitAddress(strings.ReplaceAll(p.seen[1+again], " ", ""))
-				}
+				conn.Close()
+				port = p.awaitPort(t)
 				awaitListener(t, p.pid)
 				_ = p.checkRefused(t, "chose its own port")
 				hold(t, port)
