@@ -4,28 +4,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/jvm/arith"
 	"github.com/tandem-debug/tandem/internal/jvm/layout"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/syntax"
 	"github.com/tandem-debug/tandem/jdwp"
 )
-
-// Place is a variable as a variables view knows it: a Local of the frame, a Field of Object (or a static one),
-// or else the element at Index of the array or list Object.
-type Place struct {
-	Local  *mirror.Local
-	Field  *mirror.Field
-	Object jdwp.ObjectID
-	Index  int
-}
-
-// Assign evaluates the expression and stores its value in a place. It answers as Capture does, with the new value.
-func (e *Expression) Assign(scope Scope, place Place) (capture.Result, jdwp.Value) {
-	ev := e.start(scope)
-	return ev.result(ev.assignTo(place))
-}
 
 // CompileAssignment compiles "target = value" from its two sides.
 func CompileAssignment(target, value string) (*Expression, error) {
@@ -42,39 +26,6 @@ func CompileAssignment(target, value string) (*Expression, error) {
 		return Compile(left.Text(target) + " = " + right.Text(value))
 	}
 	return nil, fmt.Errorf("%s is not a variable, a field or an element, so it cannot be assigned", target)
-}
-
-func (ev evaluator) assignTo(place Place) (value, error) {
-	if err := ev.needEval("assignment"); err != nil {
-		return value{}, err
-	}
-	target := assignable{variable: variable{local: place.Local, field: place.Field, object: place.Object}}
-	if place.Local == nil && (place.Field == nil || !place.Field.Static()) {
-		runtime, err := ev.Reader.TypeOf(place.Object)
-		if err != nil {
-			return value{}, err
-		}
-		holder := value{Value: jdwp.ObjectValue(place.Object)}
-		if runtime.Kind == jdwp.TypeArray {
-			holder.Tag = jdwp.TagArray
-		}
-		if place.Field == nil {
-			target, err = ev.assignableElement(holder, intValue(place.Index))
-		} else if runtime.Supertype(place.Field.Owner.Name) != place.Field.Owner {
-			err = noSuchField(runtime, place.Field.Name)
-		}
-		if err != nil {
-			return value{}, err
-		}
-	}
-	if err := checkWritable(target); err != nil {
-		return value{}, err
-	}
-	v, err := ev.eval(ev.root)
-	if err != nil {
-		return value{}, err
-	}
-	return ev.write(target, v)
 }
 
 // assignable is a variable, or else an element of a list or map, which setter writes.

@@ -1,7 +1,6 @@
 package eval_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,9 +8,7 @@ import (
 	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/jvm/eval"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
-	"github.com/tandem-debug/tandem/internal/jvm/mirrortest"
 	"github.com/tandem-debug/tandem/internal/jvmtest"
-	"github.com/tandem-debug/tandem/jdwp"
 )
 
 // TestRunningCode's parts share a JVM, so those that change it come last.
@@ -208,36 +205,22 @@ func testAssignment(t *testing.T, s stop) {
 
 func testPlaces(t *testing.T, s stop) {
 	s.with(t, func(scope eval.Scope) {
-		r := scope.Reader
-		object := func(name string) jdwp.ObjectID { return mirrortest.Local(t, r, s.thread, name).Object() }
-		derived, err := r.TypeOf(object("derived"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		table, err := r.InScope(scope.Frame)
-		if err != nil {
-			t.Fatal(err)
-		}
-		half := table.Locals[slices.IndexFunc(table.Locals, func(l *mirror.Local) bool { return l.Name == "half" })]
-		for _, c := range []struct {
-			place       eval.Place
-			value, want string
-		}{
-			{eval.Place{Local: half}, "3", "3.0"},
-			{eval.Place{Object: object("derived"), Field: derived.Super.Field("label")}, `"set"`, `"set"`},
-			{eval.Place{Object: object("numbers"), Index: 1}, "'a'", "97"},
-			{eval.Place{Object: object("linked"), Index: 2}, "0", "0"},
-			{eval.Place{Object: object("user"), Field: derived.Field("extra")}, "1", "not_found: paths.User has no field extra"},
+		for _, c := range []struct{ place, value, want string }{
+			{"half", "3", "3.0"},
+			{"base.label", `"set"`, `"set"`},
+			{"numbers[1]", "'a'", "97"},
+			{"linked[2]", "0", "0"},
+			{"user.extra", "1", "not_found: paths.User has no field extra"},
+			{"user.age // years", "one > 0 ? 31 : 0;", "31"},
 		} {
-			if result, _ := compile(t, c.value).Assign(scope, c.place); outcome(result) != c.want {
+			assignment, err := eval.CompileAssignment(c.place, c.value)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if result, _ := assignment.Capture(scope); outcome(result) != c.want {
 				t.Errorf("assigning %s gave %s, want %s", c.value, outcome(result), c.want)
 			}
 		}
-		assignment, err := eval.CompileAssignment("user.age // years", "one > 0 ? 31 : 0;")
-		if err != nil {
-			t.Fatal(err)
-		}
-		assignment.Capture(scope)
 	})
 	s.expect(t, `half + base.label + derived.label + numbers[1] + linked[2] + user.age => "3.0setderived97031"`)
 	if _, err := eval.CompileAssignment("a ? b : c", "1"); err == nil {
