@@ -17,7 +17,7 @@ VSIX    = dist/tandem-$(TARGET).vsix
 # The packages that have tests for each JDK, or with the tag `all`. For the others, test-all would only repeat test.
 WIDER_PACKAGES = $(sort $(dir $(shell grep -rlE 'jvmtest\.Each|^//go:build (.* )?all( |$$)' --include='*_test.go' .)))
 
-.PHONY: build vsix demo test test-all test-vscode screenshots lint bench clean
+.PHONY: build vsix demo test test-all test-vscode screenshots lint bench soak fuzz clean
 .NOTPARALLEL:
 
 build:
@@ -59,6 +59,20 @@ bench: build
 	@jdk=$$(.ci/tool jdk 17) && peer=$$(.ci/tool jdb-mcp) && \
 	tomcat=$(if $(findstring tomcat,$(or $(ONLY),tomcat)),$${TANDEM_TEST_TOMCAT:-$$(.ci/tool tomcat)}) && \
 	CGO_ENABLED=0 go run -trimpath ./internal/bench -tandem $(BINARY) -jdk "$$jdk" -peer "$$peer" -tomcat "$$tomcat"
+
+# `make soak FAULTS=50 SEED=7` repeats a run. Without SEED, the test picks one and prints it.
+FAULTS ?= 1000
+soak:
+	TANDEM_SOAK_FAULTS=$(FAULTS) TANDEM_SOAK_SEED=$(SEED) go test -tags all -run '^TestSoak$$' -count 1 -timeout 0 -v ./internal/e2e/soak
+
+# Go fuzzes one function at a time.
+FUZZTIME ?= 30s
+fuzz:
+	@grep -rE '^func Fuzz' --include='*_test.go' --exclude-dir=node_modules . | \
+	sed -E 's|/[^/:]*:func (Fuzz[A-Za-z0-9_]*).*| \1|' | sort | while read -r package name; do \
+		echo "== $$package $$name"; \
+		go test -tags all -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "$$package" </dev/null || exit; \
+	done
 
 clean:
 	rm -rf bin dist $(TSCLIENT)/node_modules $(EXTENSION)/node_modules $(EXTENSION)/dist
