@@ -1,5 +1,6 @@
-// Package jdwpproxy is a loopback relay between a debugger and a JVM. It can add a delay each way, and it counts the
-// round trips for which the debugger keeps a thread suspended. It shares no code with the debugger that it measures.
+// Package jdwpproxy is a loopback relay between a debugger and a JVM. It can add a delay each way, cut the connection
+// or go silent, and it counts the round trips for which the debugger keeps a thread suspended. It shares no code with
+// the debugger that it measures.
 package jdwpproxy
 
 import (
@@ -10,6 +11,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,7 +26,7 @@ const (
 // Proxy serves one debugger at a time, as a JVM's agent does.
 //
 // One goroutine accepts, and ends at Close. Each direction of a connection has one that reads and one that writes;
-// they end when either side hangs up, or at Close.
+// they end when either side hangs up, at Cut, or at Close.
 type Proxy struct {
 	listener net.Listener
 	jvm      string
@@ -32,6 +34,22 @@ type Proxy struct {
 	counter  counter
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
+	current  atomic.Pointer[link]
+}
+
+// link is one debugger's connection to the JVM.
+type link struct {
+	silent atomic.Bool
+	closed context.Context
+	close  context.CancelFunc
+	over   chan struct{} // closed when nothing is relayed any more
+}
+
+// hangUp passes on one side's end, unless the link is silent: across a lost network, nobody hears that either.
+func (l *link) hangUp() {
+	if !l.silent.Load() {
+		l.close()
+	}
 }
 
 // Start relays to the JVM whose agent listens on a loopback port, and holds each packet for delay.
@@ -65,6 +83,22 @@ func (p *Proxy) RoundTrips() []int { return p.counter.take() }
 // ThreadEvents counts the starts and ends of threads that the JVM has reported.
 func (p *Proxy) ThreadEvents() int { return int(p.counter.threadEvents.Load()) }
 
+// Cut hangs up on both sides of the present connection, if there is one. The next debugger is served as usual.
+func (p *Proxy) Cut() {
+	if l := p.current.Load(); l != nil {
+		l.close()
+		<-l.over
+	}
+}
+
+// BlackHole makes the present connection half-open: until Cut or Close, what either side sends is dropped, and neither
+// hears that the other has hung up.
+func (p *Proxy) BlackHole() {
+	if l := p.current.Load(); l != nil {
+		l.silent.Store(true)
+	}
+}
+
 // Close hangs up on both sides.
 func (p *Proxy) Close() {
 	p.cancel()
@@ -78,21 +112,24 @@ func (p *Proxy) serve(ctx context.Context, debugger net.Conn) {
 	if err != nil {
 		return
 	}
-	hangUp := func() {
-		debugger.Close()
-		jvm.Close()
-	}
-	defer context.AfterFunc(ctx, hangUp)()
+	defer jvm.Close()
+	l := &link{over: make(chan struct{})}
+	l.closed, l.close = context.WithCancel(ctx)
+	defer close(l.over)
+	p.current.Store(l)
 	// Both directions are observed at the debugger's end, since what counts is what it knew when it asked.
 	unobserved := func(packet) {}
 	var directions sync.WaitGroup
-	directions.Go(func() { p.relay(debugger, jvm, p.counter.fromDebugger, unobserved, hangUp) })
-	directions.Go(func() { p.relay(jvm, debugger, unobserved, p.counter.toDebugger, hangUp) })
+	directions.Go(func() { p.relay(l, debugger, jvm, p.counter.fromDebugger, unobserved) })
+	directions.Go(func() { p.relay(l, jvm, debugger, unobserved, p.counter.toDebugger) })
+	<-l.closed.Done()
+	debugger.Close()
+	jvm.Close()
 	directions.Wait()
 }
 
-func (p *Proxy) relay(from io.Reader, to io.Writer, onRead, onWrite func(packet), hangUp func()) {
-	defer hangUp()
+func (p *Proxy) relay(l *link, from io.Reader, to io.Writer, onRead, onWrite func(packet)) {
+	defer l.hangUp()
 	if _, err := io.CopyN(to, from, int64(handshakeSize)); err != nil {
 		return
 	}
@@ -114,9 +151,12 @@ func (p *Proxy) relay(from io.Reader, to io.Writer, onRead, onWrite func(packet)
 	}()
 	for next := range queue {
 		time.Sleep(time.Until(next.due))
+		if l.silent.Load() {
+			continue
+		}
 		onWrite(next.packet)
 		if _, err := to.Write(next.packet); err != nil {
-			hangUp() // which ends the reader, and so this loop
+			l.hangUp() // which ends the reader, and so this loop
 		}
 	}
 }
