@@ -1,12 +1,14 @@
 # build, demo and test need Go and a JDK. For the other targets, .ci/tool finds or installs what they need.
 
-VERSION   ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null))
 BINARY    := bin/tandem$(shell go env GOEXE)
 TSCLIENT  := testdata/tsclient
 EXTENSION := vscode-extension
+LAUNCHER  := internal/dist/npm
 
-GO_BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)'
-NPM      = .ci/with node -- npm
+# The tool runs on this machine, whatever it builds for. Without VERSION, it takes the version from git.
+DIST = env GOOS= GOARCH= CGO_ENABLED=0 go run -trimpath ./internal/dist -version '$(VERSION)'
+NODE = .ci/with node --
+NPM  = $(NODE) npm
 
 # `make vsix GOOS=darwin GOARCH=arm64` packs for another platform. VS Code has its own names for some of Go's.
 GOOS   ?= $(shell go env GOOS)
@@ -17,17 +19,18 @@ VSIX    = dist/tandem-$(TARGET).vsix
 # The packages that have tests for each JDK, or with the tag `all`. For the others, test-all would only repeat test.
 WIDER_PACKAGES = $(sort $(dir $(shell grep -rlE 'jvmtest\.Each|^//go:build (.* )?all( |$$)' --include='*_test.go' .)))
 
-.PHONY: build vsix demo test test-all test-vscode screenshots lint bench soak fuzz clean
+.PHONY: build vsix dist demo test test-all test-vscode screenshots lint bench soak fuzz clean
 .NOTPARALLEL:
 
 build:
-	$(GO_BUILD) -o $(BINARY) ./cmd/tandem
+	$(DIST) -platforms $(GOOS)/$(GOARCH) binary $(BINARY)
 
 vsix: $(EXTENSION)/node_modules
-	GOOS=$(GOOS) GOARCH=$(GOARCH) $(GO_BUILD) -o $(VSIX).bin ./cmd/tandem
-	$(NPM) --prefix $(EXTENSION) run package -- --target $(TARGET) --version '$(VERSION)' \
-		--binary '$(abspath $(VSIX).bin)' --out '$(abspath $(VSIX))'
-	@rm $(VSIX).bin
+	$(NODE) $(DIST) -platforms $(GOOS)/$(GOARCH) vsix '$(VSIX)'
+
+# All six platforms, or some: `make dist PLATFORMS='linux/amd64 darwin/arm64'`.
+dist: $(EXTENSION)/node_modules
+	$(NODE) $(DIST) -platforms '$(PLATFORMS)' all dist
 
 demo: build
 	@CGO_ENABLED=0 go run -trimpath ./internal/demo -tandem $(BINARY)
@@ -53,6 +56,8 @@ lint: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
 	$(NPM) --prefix $(TSCLIENT) run lint
 	$(NPM) --prefix $(EXTENSION) run typecheck
 	$(NPM) --prefix $(EXTENSION) run lint
+	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(LAUNCHER)
+	$(NODE) $(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/eslint.config.mjs --max-warnings 0 $(LAUNCHER)
 	.ci/lint-lua
 
 bench: build
