@@ -39,7 +39,7 @@ type Attributes struct {
 	Args               json.RawMessage            `json:"args"`
 	VMArgs             json.RawMessage            `json:"vmArgs"`
 	Env                map[string]json.RawMessage `json:"env"`
-	EnvFile            string                     `json:"envFile"`
+	EnvFile            json.RawMessage            `json:"envFile"`
 	JavaExec           string                     `json:"javaExec"`
 	JDKPath            string                     `json:"jdkPath"`
 }
@@ -53,7 +53,7 @@ type AttachAttributes struct {
 	Timeout   json.RawMessage `json:"timeout"` // milliseconds
 }
 
-// Spec reads envFile, if there is one. A relative cwd starts at clientDir.
+// Spec reads the files of envFile. A relative cwd starts at clientDir.
 func (a Attributes) Spec(clientDir string) (spec Spec, err error) {
 	switch {
 	case a.Session != "":
@@ -82,7 +82,7 @@ func (a Attributes) Spec(clientDir string) (spec Spec, err error) {
 	return spec, err
 }
 
-// environment lets envFile win over env, as Microsoft's Java debugger does.
+// environment lets envFile win over env, and a later file over an earlier one, as Microsoft's Java debugger does.
 func (a Attributes) environment(clientDir string) (map[string]string, error) {
 	env := map[string]string{}
 	for name, raw := range a.Env {
@@ -92,12 +92,23 @@ func (a Attributes) environment(clientDir string) (map[string]string, error) {
 		}
 		env[name] = value
 	}
-	if a.EnvFile == "" {
-		return env, nil
+	var files []string
+	if file, ok := scalar(a.EnvFile); ok {
+		files = []string{file}
+	} else if json.Unmarshal(a.EnvFile, &files) != nil {
+		return nil, errors.New("envFile must be a string or an array of strings")
 	}
-	fromFile, err := ReadEnvFile(within(within(clientDir, a.Cwd), a.EnvFile))
-	maps.Copy(env, fromFile)
-	return env, err
+	for _, file := range files {
+		if file == "" {
+			continue
+		}
+		fromFile, err := ReadEnvFile(within(within(clientDir, a.Cwd), file))
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(env, fromFile)
+	}
+	return env, nil
 }
 
 func within(dir, path string) string {
