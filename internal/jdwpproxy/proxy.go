@@ -39,17 +39,26 @@ type Proxy struct {
 
 // link is one debugger's connection to the JVM.
 type link struct {
-	silent atomic.Bool
+	healed atomic.Pointer[chan struct{}] // nil unless it is silent
 	closed context.Context
 	close  context.CancelFunc
 	over   chan struct{} // closed when nothing is relayed any more
 }
 
-// hangUp passes on one side's end, unless the link is silent: across a lost network, nobody hears that either.
-func (l *link) hangUp() {
-	if !l.silent.Load() {
-		l.close()
+// pass waits while the link is silent.
+func (l *link) pass() {
+	if healed := l.healed.Load(); healed != nil {
+		select {
+		case <-*healed:
+		case <-l.closed.Done():
+		}
 	}
+}
+
+// hangUp passes on one side's end. Across a lost network, nobody hears that either.
+func (l *link) hangUp() {
+	l.pass()
+	l.close()
 }
 
 // Start relays to the JVM whose agent listens on a loopback port, and holds each packet for delay.
@@ -91,11 +100,20 @@ func (p *Proxy) Cut() {
 	}
 }
 
-// BlackHole makes the present connection half-open: until Cut or Close, what either side sends is dropped, and neither
-// hears that the other has hung up.
+// BlackHole makes the present connection half-open: until Heal, Cut or Close, nothing that either side sends arrives,
+// and neither hears that the other has hung up.
 func (p *Proxy) BlackHole() {
 	if l := p.current.Load(); l != nil {
-		l.silent.Store(true)
+		l.healed.CompareAndSwap(nil, new(make(chan struct{})))
+	}
+}
+
+// Heal ends a BlackHole and delivers what it held, as TCP does when a network comes back.
+func (p *Proxy) Heal() {
+	if l := p.current.Load(); l != nil {
+		if healed := l.healed.Swap(nil); healed != nil {
+			close(*healed)
+		}
 	}
 }
 
@@ -151,7 +169,7 @@ func (p *Proxy) relay(l *link, from io.Reader, to io.Writer, onRead, onWrite fun
 	}()
 	for next := range queue {
 		time.Sleep(time.Until(next.due))
-		if l.silent.Load() {
+		if l.pass(); l.closed.Err() != nil {
 			continue
 		}
 		onWrite(next.packet)
