@@ -61,9 +61,9 @@ lint: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
 	.ci/lint-lua
 
 bench: build
-	@jdk=$$(.ci/tool jdk 17) && peer=$$(.ci/tool jdb-mcp) && \
+	@jdk=$$(.ci/tool jdk 17) && newjdk=$$(.ci/tool jdk 21) && peer=$$(.ci/tool jdb-mcp) && \
 	tomcat=$(if $(findstring tomcat,$(or $(ONLY),tomcat)),$${TANDEM_TEST_TOMCAT:-$$(.ci/tool tomcat)}) && \
-	CGO_ENABLED=0 go run -trimpath ./internal/bench -tandem $(BINARY) -jdk "$$jdk" -peer "$$peer" -tomcat "$$tomcat"
+	CGO_ENABLED=0 go run -trimpath ./internal/bench -tandem $(BINARY) -jdk "$$jdk" -new-jdk "$$newjdk" -peer "$$peer" -tomcat "$$tomcat"
 
 # `make soak FAULTS=50 SEED=7` repeats a run. Without SEED, the test picks one and prints it.
 FAULTS ?= 1000
