@@ -1,12 +1,14 @@
 package jdwp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,7 +18,6 @@ const (
 	// HandshakeTimeout is the longest that [Open] waits for the peer.
 	HandshakeTimeout = 10 * time.Second
 
-	greeting   = "JDWP-Handshake"
 	headerSize = 11
 	flagReply  = 0x80
 )
@@ -30,6 +31,7 @@ type Conn struct {
 	goroutines sync.WaitGroup
 	done       chan struct{}
 	eventReady chan struct{} // holds a token while a consumer may have something to take
+	received   atomic.Int64
 
 	mu      sync.Mutex // never held across I/O
 	err     error
@@ -59,48 +61,18 @@ func Open(ctx context.Context, socket net.Conn) (*Conn, error) {
 	sizes, err := c.idSizes().Wait(ctx)
 	if err != nil {
 		c.Close()
+		if errors.Is(err, errEcho) {
+			return nil, fmt.Errorf("%w: %w; %s", ErrNotJVM, errEcho, checkThePort)
+		}
+		if errors.Is(err, errMalformed) || errors.Is(err, context.DeadlineExceeded) {
+			return nil, fmt.Errorf("%w: it returned the handshake, but no id sizes (%w); %s", ErrNotJVM, cmp.Or(context.Cause(ctx), err), checkThePort)
+		}
 		return nil, fmt.Errorf("asking the JVM for its id sizes: %w", err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.sizes = sizes
 	return c, nil
-}
-
-func handshake(ctx context.Context, socket net.Conn) error {
-	stop := context.AfterFunc(ctx, func() { socket.Close() })
-	err := exchangeGreetings(socket)
-	if !stop() {
-		if errors.Is(ctx.Err(), context.Canceled) {
-			return ctx.Err()
-		}
-		err = context.Cause(ctx)
-	}
-	if err != nil {
-		return fmt.Errorf("%w (%w); check that %v is the address in the JVM's -agentlib:jdwp option, and that no other debugger is attached",
-			ErrNotJVM, err, socket.RemoteAddr())
-	}
-	return nil
-}
-
-func exchangeGreetings(socket net.Conn) error {
-	if _, err := io.WriteString(socket, greeting); err != nil {
-		return err
-	}
-	answer := make([]byte, len(greeting))
-	for have := 0; have < len(answer); {
-		n, err := socket.Read(answer[have:])
-		have += n
-		switch {
-		case string(answer[:have]) != greeting[:have]:
-			return fmt.Errorf("it sent %q", answer[:have])
-		case errors.Is(err, io.EOF):
-			return errors.New("it closed the connection")
-		case err != nil:
-			return err
-		}
-	}
-	return nil
 }
 
 // Close ends the connection and fails the calls that have no reply. Commands not yet written are dropped.
@@ -113,6 +85,10 @@ func (c *Conn) Close() error {
 
 // Done is closed when the connection has ended. [Conn.NextEvents] may still have sets to deliver.
 func (c *Conn) Done() <-chan struct{} { return c.done }
+
+// Received counts the bytes that have arrived. It grows in the middle of a long reply too, so it tells a slow
+// connection from a silent one.
+func (c *Conn) Received() int64 { return c.received.Load() }
 
 // Err returns nil while the connection lasts, and then an error that matches [ErrClosed].
 func (c *Conn) Err() error {

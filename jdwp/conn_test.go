@@ -1,6 +1,7 @@
 package jdwp
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -50,7 +51,8 @@ func scripted(t *testing.T, early ...[]byte) (*Conn, peer) {
 		c, err = Open(ctx, socket)
 		opened <- err
 	}()
-	p.write(p.read(len(greeting)))
+	p.write([]byte(greeting))
+	p.read(len(greeting))
 	p.write(early...)
 	p.reply(p.command(), words(4, 4, 4, 4, 4))
 	if err := <-opened; err != nil {
@@ -94,8 +96,12 @@ func (p peer) write(data ...[]byte) {
 
 func (p peer) command() []byte {
 	p.t.Helper()
-	length := p.read(4)
-	return append(length, p.read(int(binary.BigEndian.Uint32(length))-4)...)
+	for {
+		length := p.read(4)
+		if command := append(length, p.read(int(binary.BigEndian.Uint32(length))-4)...); string(command) != nudge {
+			return command
+		}
+	}
 }
 
 func (p peer) reply(command []byte, body ...[]byte) {
@@ -259,4 +265,32 @@ func TestPeerIsNotAJVM(t *testing.T) {
 			t.Errorf("%s: the socket is still open", want)
 		}
 	}
+}
+
+func TestOversizedReplyIsRefusedByItsHeader(t *testing.T) {
+	c, p := scripted(t)
+	call := c.AllThreads()
+	call.Done()
+	p.write(words(1<<31-1), p.command()[4:8], []byte{flagReply, 0, 0})
+	fails(t, call, ErrTooLarge)
+}
+
+func TestSlowJVMIsNotUpsetByTheNudge(t *testing.T) {
+	t.Parallel()
+	jvm := jvmtest.Compile(t, jvmtest.Default(t), "wire").Listen(t, true, "wire.Wire")
+	socket, p := socketPair(t)
+	agent := dial(t, jvm.Address())
+	go func() { // a tunnel that delivers nothing until the nudge has come
+		held := make([]byte, len(greeting)+len(nudge))
+		_, _ = io.ReadFull(p, held)
+		go func() { _, _ = io.Copy(p, agent) }()
+		_, _ = io.Copy(agent, io.MultiReader(bytes.NewReader(held), p))
+	}()
+	c, err := Open(patience(t), socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	same(t, nextSet(t, c).Events[0].Kind, EventVMStart)
+	same(t, get(t, c.Version()).VMName != "", true)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"sync/atomic"
 )
 
 const (
@@ -20,7 +21,18 @@ type reader struct {
 }
 
 func newReader(c *Conn) *reader {
-	return &reader{conn: c, in: bufio.NewReaderSize(tune(c.socket, c.awaitsReply), readBufferSize)}
+	return &reader{conn: c, in: bufio.NewReaderSize(counted{tune(c.socket, c.awaitsReply), &c.received}, readBufferSize)}
+}
+
+type counted struct {
+	from  io.Reader
+	total *atomic.Int64
+}
+
+func (c counted) Read(p []byte) (int, error) {
+	n, err := c.from.Read(p)
+	c.total.Add(int64(n))
+	return n, err
 }
 
 func (c *Conn) awaitsReply() bool {
@@ -52,6 +64,8 @@ func (r *reader) packet() error {
 		return r.reply(binary.BigEndian.Uint32(header[4:]), Error(binary.BigEndian.Uint16(header[9:])), size)
 	case header[9] == setEvent && header[10] == commandComposite:
 		return r.eventSet(size)
+	case header[9] == setVM:
+		return errEcho
 	default: // such as Android's DDM chunks
 		return r.skip(size)
 	}
@@ -81,21 +95,26 @@ func (r *reader) reply(id uint32, code Error, size int) error {
 	if to == nil {
 		return r.skip(size)
 	}
-	var refusal, err error
+	var err error
 	switch {
 	case code != 0:
-		refusal, err = code, r.skip(size)
+		c.answer(id, to, code)
+		return r.skip(size)
 	case to.text != nil:
 		err = r.text(to, size)
 	case size > MaxPacket-headerSize:
-		refusal = fmt.Errorf("%w: a reply of %d bytes, and the limit is %d; ask for less", ErrTooLarge, size, MaxPacket)
-		err = r.skip(size)
+		c.answer(id, to, fmt.Errorf("%w: a reply of %d bytes, and the limit is %d; ask for less", ErrTooLarge, size, MaxPacket))
+		return r.skip(size)
 	default:
 		err = r.body(to, size)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		c.answer(id, to, nil)
 	}
+	return err
+}
+
+func (c *Conn) answer(id uint32, to *reply, refusal error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// A Close in the meantime has failed the call, whose waiter then leaves the body alone.
@@ -104,7 +123,6 @@ func (r *reader) reply(id uint32, code Error, size int) error {
 		c.out.answered = max(c.out.answered, to.end)
 		to.finish(refusal)
 	}
-	return nil
 }
 
 func (r *reader) body(to *reply, size int) error {
