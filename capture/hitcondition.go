@@ -13,6 +13,9 @@ type HitCondition struct {
 	operand  int
 }
 
+// maxHitCondition is the length in bytes of the longest hit condition.
+const maxHitCondition = 100
+
 var hitConditionSyntax = regexp.MustCompile(`^(==|=|>=|<=|>|<|%|)\s*(\d+)$`)
 
 // ParseHitCondition reads "5" or "== 5" (the fifth pass only), "> 5", ">= 5", "< 5", "<= 5" or "% 5" (every fifth).
@@ -20,6 +23,9 @@ func ParseHitCondition(text string) (HitCondition, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return HitCondition{}, nil
+	}
+	if len(text) > maxHitCondition {
+		return HitCondition{}, fmt.Errorf("the hit condition has %d bytes, and the limit is %d; write 5, >5 or %%5", len(text), maxHitCondition)
 	}
 	match := hitConditionSyntax.FindStringSubmatch(text)
 	if match == nil {

@@ -7,7 +7,11 @@ import (
 	"strings"
 )
 
-const captureKeyword = "@capture"
+const (
+	captureKeyword = "@capture"
+	// maxLogMessage is the length in bytes of the longest message.
+	maxLogMessage = 16 << 10
+)
 
 // LogMessage is a logpoint's declaration: text with {expressions} in it, or "@capture a, b" for captures alone.
 type LogMessage struct {
@@ -22,6 +26,9 @@ type messagePart struct {
 
 // ParseLogMessage reads a logpoint's message. A brace is written as \{ or \}.
 func ParseLogMessage(message string) (*LogMessage, error) {
+	if len(message) > maxLogMessage {
+		return nil, fmt.Errorf("the log message has %d bytes, and the limit is %d; shorten it", len(message), maxLogMessage)
+	}
 	parsed := &LogMessage{}
 	if words := strings.Fields(message); len(words) > 0 && words[0] == captureKeyword {
 		return parsed, parsed.parseList(strings.TrimSpace(message)[len(captureKeyword):])

@@ -18,7 +18,7 @@ const maxDecodeDepth = 128
 // The JSON lacks Secret and the ID of an expanded object, and does not tell a date from a string: both are Textual.
 func (v *Value) UnmarshalJSON(data []byte) error {
 	if !json.Valid(data) {
-		return errors.New("a captured value is not valid JSON")
+		return errors.New("a captured value is not valid JSON, or is nested too deep")
 	}
 	if string(bytes.TrimSpace(data)) == "null" {
 		return nil
