@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/tandem-debug/tandem/internal/source"
 )
 
 // findWorkspace returns the given folder, else the git root of the current folder, else the current folder.
@@ -41,18 +43,21 @@ func workspaceAround(path string) (string, error) {
 }
 
 func realDir(path string) (string, error) {
+	if err := source.CheckLocal(path); err != nil {
+		return "", err
+	}
+	var current string
 	if !filepath.IsAbs(path) {
 		// The current folder is resolved first, or ".." would lead to the parent of a link.
-		current, err := os.Getwd()
+		dir, err := os.Getwd()
 		if err == nil {
-			current, err = filepath.EvalSymlinks(current)
+			current, err = filepath.EvalSymlinks(dir)
 		}
 		if err != nil {
 			return "", err
 		}
-		path = filepath.Join(current, path)
 	}
-	path, err := filepath.EvalSymlinks(path)
+	path, err := filepath.EvalSymlinks(source.Resolve(current, path))
 	if err != nil {
 		return "", err
 	}

@@ -151,6 +151,9 @@ func (r *Run) arm(ctx context.Context, targets []located) error {
 		if err := checkCode(ctx, r.member, t); err != nil {
 			return err
 		}
+		if t.unreadable != nil {
+			r.note("the trace shows \uFFFD for some source text: " + t.unreadable.Error())
+		}
 	}
 	var probes []*probe
 	for _, t := range targets {

@@ -19,8 +19,7 @@ const (
 	MaxTargets    = 5
 	MaxRangeLines = 200
 	// maxTargetHits lets a program with a hot loop in a range get to its end.
-	maxTargetHits  = 100_000
-	maxSourceBytes = 8 << 20
+	maxTargetHits = 100_000
 
 	maxExceptions  = 20
 	exceptionStack = 5
@@ -45,6 +44,8 @@ type located struct {
 	Target
 	file  string   // absolute
 	lines []string // as the file was then
+	// unreadable says why some of the lines' text is lost.
+	unreadable error
 }
 
 func (t located) String() string {
@@ -110,10 +111,11 @@ func (l locator) locate(given Target, finder *source.Finder) (located, *Error) {
 		return t, refuse(UnsupportedTarget, "name a file that ends in "+strings.Join(l.runtime.extensions, " "),
 			"%.200s is not a source file of the runtime %s", t.Path, l.runtime.names[0])
 	}
-	var err error
-	if t.lines, err = readLines(t.file); err != nil {
+	content, err := source.Load(t.file)
+	if err != nil {
 		return t, refuse(UnsupportedTarget, fixTargets, "%v", err)
 	}
+	t.lines, t.unreadable = content.Lines(), content.Unreadable
 	if t.EndLine > len(t.lines) {
 		return t, refuse(InvalidTargets, fixTargets, "%.200s has %d lines, so there is no line %d", t.Path, len(t.lines), t.EndLine)
 	}
@@ -129,6 +131,9 @@ func (l locator) find(path string, finder *source.Finder) (string, *Error) {
 		if info, err := os.Stat(resolve(root, path)); err == nil && info.Mode().IsRegular() {
 			return resolve(root, path), nil
 		}
+	}
+	if err := source.CheckLocal(path); err != nil {
+		return "", refuse(InvalidTargets, fixTargets, "%v", err)
 	}
 	matches := finder.Match(path)
 	switch {
@@ -152,12 +157,8 @@ func (l locator) some(paths []string, count int) string {
 }
 
 func readLines(file string) ([]string, error) {
-	if info, err := os.Stat(file); err == nil && info.Size() > maxSourceBytes {
-		return nil, fmt.Errorf("%s has more than %d bytes", file, maxSourceBytes)
-	}
-	text, err := os.ReadFile(file)
-	unified := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
-	return strings.Split(strings.TrimSuffix(unified, "\n"), "\n"), err
+	content, err := source.Load(file)
+	return content.Lines(), err
 }
 
 // checkCode refuses a range without code. It passes one whose file the program does not know yet.
@@ -172,12 +173,7 @@ func checkCode(ctx context.Context, member *session.Member, t located) error {
 		"no code at %s; the nearest lines with code: %s", t, strings.ReplaceAll(nearest, " ", ", "))
 }
 
-func resolve(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
-}
+func resolve(base, path string) string { return source.Resolve(base, path) }
 
 func relative(base, path string) string {
 	if inside, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(inside) {

@@ -89,6 +89,7 @@ func (l *jvmLaunch) prepareCommand(spec launch.Spec, host launch.Host) (err erro
 	if command.Env, err = withChosenJDK(spec, host); err != nil {
 		return err
 	}
+	command.Env = javacmd.WithLocale(command, host)
 	if buildtool.ProgramName(command.Argv[0]) == "java" {
 		if buildtool.HasAgent(command.Argv...) {
 			return buildtool.ErrSecondAgent

@@ -1,13 +1,11 @@
 package launch
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,8 +15,6 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -51,52 +47,58 @@ type launchJSON struct {
 	Compounds      []entry `json:"compounds"`
 }
 
-// FindConfiguration reads the configuration with a name from the workspace's .vscode/launch.json.
+// FindConfiguration reads the configuration with a name from the workspace's .vscode/launch.json, or else from a
+// .code-workspace file in it.
 func FindConfiguration(workspace, name string, getenv func(string) string) (Configuration, error) {
-	path := filepath.Join(workspace, ".vscode", "launch.json")
-	file, err := readLaunchJSON(path)
-	if err != nil {
-		return Configuration{}, err
+	paths := launchFiles(workspace)
+	if len(paths) == 0 {
+		return Configuration{}, fmt.Errorf("there is no %s; say what to run in place of a configuration's name",
+			filepath.Join(workspace, ".vscode", "launch.json"))
 	}
-	found, err := file.find(name)
-	if err != nil {
-		return Configuration{}, fmt.Errorf("%s: %w", path, err)
+	var misses []error
+	for _, path := range paths {
+		file, err := readLaunchFile(workspace, path)
+		if err != nil {
+			return Configuration{}, errors.Join(append(misses, err)...)
+		}
+		found, err := file.find(name)
+		if err != nil {
+			misses = append(misses, fmt.Errorf("%s: %w", path, err))
+			continue
+		}
+		configuration, err := found.configuration(variables{cmp.Or(file.home, workspace), file, getenv}, runtime.GOOS)
+		if err != nil {
+			return Configuration{}, fmt.Errorf("%s: %.80q: %w", path, name, err)
+		}
+		return configuration, nil
 	}
-	configuration, err := found.configuration(variables{workspace, getenv}, runtime.GOOS)
-	if err != nil {
-		return Configuration{}, fmt.Errorf("%s: %.80q: %w", path, name, err)
-	}
-	return configuration, nil
+	return Configuration{}, errors.Join(misses...)
 }
 
-func readLaunchJSON(path string) (file launchJSON, err error) {
+// readSettings reads JSON as VS Code does. shape says what the value must be like.
+func readSettings(path string, value any, shape string) error {
 	switch info, err := os.Stat(path); {
-	case errors.Is(err, fs.ErrNotExist):
-		return file, fmt.Errorf("there is no %s; say what to run in place of a configuration's name", path)
 	case err != nil:
-		return file, err
+		return err
 	case !info.Mode().IsRegular() || info.Size() > maxLaunchJSON:
-		return file, fmt.Errorf("%s must be a plain file of at most %d KB", path, maxLaunchJSON>>10)
+		return fmt.Errorf("%s must be a plain file of at most %d KB", path, maxLaunchJSON>>10)
 	}
-	text, err := os.ReadFile(path)
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
-	}
+	text, err := readText(path)
 	if err != nil {
-		return file, err
+		return err
 	}
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
-		return file, fmt.Errorf("%s has more than %d opening brackets", path, maxBrackets)
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
+		return fmt.Errorf("%s has more than %d opening brackets", path, maxBrackets)
 	}
-	// hujson wants a line end after a last comment.
-	text = append(bytes.TrimSuffix(text, []byte("\n")), '\n')
-	if text, err = hujson.Standardize(text); err != nil {
-		return file, fmt.Errorf("%s: %s", path, explainSyntax(err))
+	// hujson wants UTF-8 in comments too, and a line end after a last one.
+	standard, err := hujson.Standardize([]byte(strings.TrimSuffix(strings.ToValidUTF8(text, "\uFFFD"), "\n") + "\n"))
+	if err != nil {
+		return fmt.Errorf("%s: %s", path, explainSyntax(err))
 	}
-	if json.Unmarshal(text, &file) != nil {
-		return file, fmt.Errorf(`%s must be an object in which "configurations" and "compounds" are arrays of objects`, path)
+	if json.Unmarshal(standard, value) != nil {
+		return fmt.Errorf("%s must be an object in which %s", path, shape)
 	}
-	return file, nil
+	return nil
 }
 
 // explainSyntax keeps the line and column. It drops a quoted literal, which may be a password.
@@ -183,15 +185,23 @@ func (e entry) configuration(vars variables, goos string) (c Configuration, err 
 		err = fmt.Errorf(`request is %.80q; give "launch" or "attach"`, request)
 	}
 	// An editor's adapter runs in the workspace, and this client may not.
-	c.Spec.Dir = within(vars.workspace, c.Spec.Dir)
+	c.Spec.Dir = startAt(vars.workspace, c.Spec.Dir)
 	if c.Spec.JDK != "" {
-		c.Spec.JDK = within(vars.workspace, c.Spec.JDK)
+		c.Spec.JDK = startAt(vars.workspace, c.Spec.JDK)
 	}
 	if folder, _ := filepath.Split(c.Spec.JavaExec); folder != "" { // a bare name is looked for on PATH
-		c.Spec.JavaExec = within(vars.workspace, c.Spec.JavaExec)
+		c.Spec.JavaExec = startAt(vars.workspace, c.Spec.JavaExec)
 	}
 	c.Notes = e.notes()
 	return c, err
+}
+
+// startAt leaves a URI and a path with a drive or a share whole, for the session to resolve or refuse.
+func startAt(workspace, path string) string {
+	if strings.HasPrefix(path, "file:/") || strings.HasPrefix(path, `\\`) || strings.IndexByte(path, ':') == 1 {
+		return path
+	}
+	return within(workspace, path)
 }
 
 // on lets a system's section replace whole attributes, as VS Code does.

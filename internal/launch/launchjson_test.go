@@ -64,6 +64,7 @@ func TestLaunchJSONAsPeopleSaveIt(t *testing.T) {
 	}
 	for name, saved := range map[string]string{
 		"plain": text, "byte order mark": "\ufeff" + text, "CRLF": strings.ReplaceAll(text, "\n", "\r\n"),
+		"CR":       strings.ReplaceAll(text, "\n", "\r"),
 		"UTF-16LE": utf16(unicode.LittleEndian), "UTF-16BE": utf16(unicode.BigEndian),
 		"Latin-1 in a comment": strings.Replace(text, "größe", "gr\xf6\xdfe", 1),
 	} {
@@ -94,6 +95,39 @@ func TestLaunchJSONVariables(t *testing.T) {
 			"the program gets no terminal, so nobody can type to it", "only an editor applies captures, stopOnEntry",
 		},
 	})
+}
+
+func TestEveryVariableOfAnEditorIsRefusedByName(t *testing.T) {
+	for _, name := range strings.Fields(`file fileWorkspaceFolder relativeFile relativeFileDirname fileBasename fileBasenameNoExtension
+		fileExtname fileDirname fileDirnameBasename lineNumber columnNumber selectedText execPath defaultBuildTask
+		config:java.home command:pick input:port extensionInstallFolder:a.b`) {
+		variable := "${" + name + "}"
+		if _, err := (variables{}).value(variable); err == nil || !strings.Contains(err.Error(), variable+"; write the value") {
+			t.Errorf("%s: %v", variable, err)
+		}
+	}
+}
+
+func TestCodeWorkspace(t *testing.T) {
+	workspace := workspaceWith(t, `{"configurations": [{"type": "java", "name": "Job"}]}`)
+	save := func(folders, jar string) {
+		text := "\ufeff{\"folders\": [" + folders + "], // window\r\n\"launch\": " + appWith(`"request": "launch", "jar": "`+jar+`"`) + "}"
+		if err := os.WriteFile(filepath.Join(workspace, "shop.code-workspace"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const one, two = `{"path": "api"}`, `{"path": "api"}, {"name": "Web", "path": "../ui"}`
+	save(one, "${workspaceFolder}")
+	api := filepath.Join(workspace, "api")
+	expectApp(t, workspace, Configuration{Spec: Spec{Jar: api, Dir: api}})
+	save(two, "${workspaceFolder:Web}+${workspaceFolderBasename:api}")
+	expectApp(t, workspace, Configuration{Spec: Spec{Jar: filepath.Join(workspace, "../ui+api"), Dir: workspace}})
+	save(two, "${workspaceFolder}")
+	for name, want := range map[string]string{"App": "write ${workspaceFolder:NAME}", "Other": `the known ones are "App"`} {
+		if _, err := FindConfiguration(workspace, name, clientEnv); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", name, err, want)
+		}
+	}
 }
 
 func TestLaunchJSONAttaches(t *testing.T) {
@@ -137,6 +171,7 @@ func TestLaunchJSONRefusals(t *testing.T) {
 		{`{"configurations": [{"type": "java", "name": "App"}, {"type": "tandem", "name": "App"}]}`, `2 configurations are named "App"`},
 		{`{"configurations": {}}`, "arrays of objects"},
 		{"", "the file is empty"},
+		{"{\x00}\x00", "UTF-16 without a byte order mark"},
 		{"{\r\n  \"version\": \"1\"\r\n  \"configurations\": []}", "line 3, column 3"},
 		{"{\n \"password\": \"C:\\hunter2\"}", "line 2, column 14: this is no JSON value"},
 		{strings.Repeat(" ", maxLaunchJSON+1), "at most 256 KB"},

@@ -29,7 +29,8 @@ var (
 
 // variables are VS Code's ${…}, as far as they can be known without it.
 type variables struct {
-	workspace string
+	workspace string // where relative paths start
+	file      launchFile
 	getenv    func(string) string
 }
 
@@ -60,9 +61,10 @@ func (v variables) value(variable string) (string, error) {
 		}
 		return v.getenv(argument), nil
 	case "workspaceFolder", "workspaceRoot", "cwd":
-		return v.workspace, v.checkFolder(variable, argument)
+		return v.file.folder(variable, argument)
 	case "workspaceFolderBasename", "workspaceRootFolderName":
-		return filepath.Base(v.workspace), v.checkFolder(variable, argument)
+		folder, err := v.file.folder(variable, argument)
+		return filepath.Base(folder), err
 	case "pathSeparator", "/":
 		return string(filepath.Separator), nil
 	case "userHome":
@@ -72,13 +74,6 @@ func (v variables) value(variable string) (string, error) {
 		return "", fmt.Errorf("only an editor knows %.80s; write the value in its place, or say what to run in place of a configuration's name", variable)
 	}
 	return variable, nil
-}
-
-func (v variables) checkFolder(variable, folder string) error {
-	if folder != "" && folder != filepath.Base(v.workspace) {
-		return fmt.Errorf("only an editor knows %.80s, another folder of its window; write the path in its place", variable)
-	}
-	return nil
 }
 
 func (v variables) home() (string, error) {

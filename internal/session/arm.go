@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tandem-debug/tandem/internal/target"
@@ -129,38 +127,12 @@ func (m *Member) declare(spec BreakpointSpec) (*breakpoint, error) {
 	}
 	b.owner = m
 	if spec.Place.File != "" {
-		b.spec.Place.File, err = m.resolveFile(spec.Place.File)
+		b.spec.Place.File, err = m.findFile(spec.Place.File)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return b, nil
-}
-
-func (m *Member) resolveFile(name string) (string, error) {
-	if filepath.IsAbs(name) {
-		m.noteSpelling(name)
-		return name, nil
-	}
-	s := m.session
-	for _, base := range []string{s.workspace, m.client.identity.Host.Dir()} {
-		if path := filepath.Join(base, name); isFile(path) {
-			return path, nil
-		}
-	}
-	s.mu.Lock()
-	sources := s.run.sources
-	s.mu.Unlock()
-	switch matches := sources.Match(name); len(matches) {
-	case 0:
-		return name, nil
-	case 1:
-		return matches[0], nil
-	default:
-		const listed = 5
-		return "", fmt.Errorf("%d files are called %s; give more of the path: %s",
-			len(matches), name, strings.Join(matches[:min(listed, len(matches))], ", "))
-	}
 }
 
 // reconcile arms or disarms a breakpoint in each target, so that they match what is wanted now.

@@ -2,9 +2,12 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/tandem-debug/tandem/internal/launch"
 	"github.com/tandem-debug/tandem/internal/source"
 	"github.com/tandem-debug/tandem/internal/target"
 )
@@ -38,7 +41,7 @@ func (m *Member) SourcePath(relative string) string {
 
 // CodeLines returns the lines of a file, from and to included, that have code in any target's classes, loaded or not.
 func (m *Member) CodeLines(ctx context.Context, file string, from, to int) ([]int, error) {
-	file, err := m.resolveFile(file)
+	file, err := m.findFile(file)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +53,47 @@ func (m *Member) CodeLines(ctx context.Context, file string, from, to int) ([]in
 	})
 	slices.Sort(lines)
 	return slices.Compact(lines), err
+}
+
+// findFile returns the file that a client names. A name that leads to none comes back, for a back end
+// to match by its end.
+func (m *Member) findFile(name string) (string, error) {
+	s := m.session
+	for _, base := range []string{s.workspace, m.client.identity.Host.Dir()} {
+		if path := source.Resolve(base, name); isFile(path) {
+			if filepath.IsAbs(name) {
+				m.noteSpelling(path)
+			}
+			return path, nil
+		}
+	}
+	if filepath.IsAbs(name) || source.IsURI(name) {
+		return source.Resolve(s.workspace, name), nil
+	}
+	s.mu.Lock()
+	sources := s.run.sources
+	s.mu.Unlock()
+	switch matches := sources.Match(name); len(matches) {
+	case 0:
+		return name, nil
+	case 1:
+		return matches[0], nil
+	default:
+		const listed = 5
+		return "", fmt.Errorf("%d files are called %s; give more of the path: %s",
+			len(matches), name, strings.Join(matches[:min(listed, len(matches))], ", "))
+	}
+}
+
+// checkPaths refuses what a launch.json from Windows names by a drive or a share.
+func checkPaths(spec launch.Spec, workspace string) error {
+	named := []string{workspace, spec.Dir, spec.Program, spec.Jar, spec.MainClass, spec.JDK, spec.JavaExec}
+	for _, path := range slices.Concat(named, spec.SourcePaths, spec.ClassPaths, spec.ModulePaths) {
+		if err := source.CheckLocal(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // noteSpelling remembers paths as the member wrote them.

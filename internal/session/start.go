@@ -33,6 +33,9 @@ func (c *Client) Start(ctx context.Context, spec launch.Spec, options StartOptio
 	if err := c.mayStart(spec); err != nil {
 		return nil, err
 	}
+	if err := checkPaths(spec, options.Workspace); err != nil {
+		return nil, err
+	}
 	spec.Dir = c.absolute(spec.Dir)
 	spec, err := c.confirmService(ctx, spec)
 	if err != nil {
@@ -289,12 +292,7 @@ func (c *Client) workspaceOr(given string) string {
 
 func (c *Client) absolute(path string) string { return resolve(c.identity.Host.Dir(), path) }
 
-func resolve(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
-}
+func resolve(base, path string) string { return source.Resolve(base, path) }
 
 func isFile(path string) bool {
 	info, err := os.Stat(path)

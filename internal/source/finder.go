@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // After a walk, a root rests for minRest, or for restPerWalk times as long as the walk took if that is more.
@@ -105,9 +107,9 @@ func Same(a, b string) bool {
 // Match lists the files under the roots whose path ends with name, in whole segments:
 // by root, and then shallowest first.
 func (f *Finder) Match(name string) []string {
-	name = filepath.Clean(name)
+	name = filepath.Clean(strings.ReplaceAll(name, `\`, "/"))
 	var matches []string
-	seen := map[string]bool{} // roots may overlap
+	seen := map[string]bool{} // roots may overlap, and links lead to files that have a path of their own
 	for _, root := range f.roots {
 		root.refresh(f.now)
 		paths := root.current(f.now).paths(filepath.Base(name))
@@ -115,8 +117,11 @@ func (f *Finder) Match(name string) []string {
 			paths = slices.Insert(paths, 0, filepath.Join(root.dir, name))
 		}
 		for _, path := range paths {
-			if !seen[path] && endsWith(path, name) && isFile(path) {
-				seen[path] = true
+			if !endsWith(path, name) || !isFile(path) {
+				continue
+			}
+			if resolved := Real(path); !seen[resolved] {
+				seen[resolved] = true
 				matches = append(matches, path)
 			}
 		}
@@ -186,6 +191,7 @@ func (w wanted) inJDK() bool {
 }
 
 func endsWith(path, name string) bool {
+	path, name = norm.NFC.String(path), norm.NFC.String(name)
 	return path == name || strings.HasSuffix(path, string(filepath.Separator)+name)
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A root can be a whole home directory, so one walk stops at either limit.
@@ -18,11 +20,12 @@ const (
 
 // index is the files under one root at one moment.
 type index struct {
-	folders  map[string][]string // by a file's base name, shallowest first
+	folders  map[string][]string // by a file's composed (NFC) base name, shallowest first
 	packages sync.Map            // a file's path to the package it declared when first read
 }
 
-// walk goes breadth first, so a cut index still has the files near the top. It does not follow links to folders.
+// walk goes breadth first, so a cut index still has the files near the top.
+// Links to folders come last, and only those that lead somewhere new.
 func walk(root string) *index {
 	type folder struct {
 		path   string
@@ -30,24 +33,50 @@ func walk(root string) *index {
 	}
 	found := &index{folders: map[string][]string{}}
 	budget, deadline := maxWalkEntries, time.Now().Add(maxWalkTime)
-	for queue := []folder{{path: root}}; len(queue) > 0 && budget > 0 && time.Now().Before(deadline); queue = queue[1:] {
+	queue, walked := []folder{{path: root}}, []string{Real(root)}
+	var links []string
+	for len(queue)+len(links) > 0 && budget > 0 && time.Now().Before(deadline) {
+		if len(queue) == 0 {
+			target := Real(links[0])
+			if !slices.ContainsFunc(walked, func(known string) bool { return Within(known, target) || Within(target, known) }) {
+				queue, walked = append(queue, folder{path: links[0]}), append(walked, target)
+			}
+			links = links[1:]
+			continue
+		}
 		dir := queue[0]
+		queue = queue[1:]
 		entries := readDir(dir.path, budget)
 		budget -= len(entries)
 		for _, entry := range entries {
 			name := entry.Name()
 			switch {
 			case dir.output && !strings.HasPrefix(name, "generated"):
+			case entry.Type()&fs.ModeSymlink != 0 && isFolder(filepath.Join(dir.path, name)):
+				// Bazel links its output into the workspace.
+				if maySearch(name) && !strings.HasPrefix(name, "bazel-") && !isBuildOutput(name, entries) {
+					links = append(links, filepath.Join(dir.path, name))
+				}
 			case !entry.IsDir():
 				if filepath.Ext(name) != ".class" {
+					name = norm.NFC.String(name)
 					found.folders[name] = append(found.folders[name], dir.path)
 				}
-			case !strings.HasPrefix(name, ".") && name != "node_modules":
+			case maySearch(name):
 				queue = append(queue, folder{filepath.Join(dir.path, name), isBuildOutput(name, entries)})
 			}
 		}
 	}
 	return found
+}
+
+func maySearch(folder string) bool {
+	return !strings.HasPrefix(folder, ".") && folder != "node_modules"
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // isBuildOutput judges a folder by its neighbours, since "build" and "target" are also names of packages.
@@ -80,8 +109,13 @@ func readDir(dir string, limit int) []fs.DirEntry {
 // paths lists the files of that base name.
 func (x *index) paths(base string) []string {
 	var paths []string
+	base = norm.NFC.String(base)
 	for _, folder := range x.folders[base] {
-		paths = append(paths, filepath.Join(folder, base))
+		path := filepath.Join(folder, base)
+		if base != norm.NFD.String(base) {
+			path = onDisk(path)
+		}
+		paths = append(paths, path)
 	}
 	return paths
 }

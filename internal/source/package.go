@@ -1,19 +1,19 @@
 package source
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
-	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/unicode/norm"
 )
 
 // maxHeaderBytes is how far into a file the package declaration may be.
@@ -37,7 +37,7 @@ func Imports(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	header := &lexer{rest: decode(data), kotlin: IsKotlin(path)}
+	header := &lexer{rest: decode(path, data), kotlin: IsKotlin(path)}
 	header.packageName()
 	return header.imports(), nil
 }
@@ -56,7 +56,7 @@ func readStart(path string, limit int64) ([]byte, error) {
 }
 
 func packageIn(path string, data []byte) (string, error) {
-	header := &lexer{rest: decode(data), kotlin: IsKotlin(path)}
+	header := &lexer{rest: decode(path, data), kotlin: IsKotlin(path)}
 	name, ok := header.packageName()
 	if header.rest == "" && len(data) == maxHeaderBytes {
 		return "", fmt.Errorf("cannot tell the package of %s from its first %d KB", path, maxHeaderBytes>>10)
@@ -64,29 +64,34 @@ func packageIn(path string, data []byte) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("%s has a package declaration with no valid name", path)
 	}
+	if !utf8.ValidString(name) {
+		name = packageOfFolders(name, filepath.Dir(path))
+	}
 	return name, nil
+}
+
+// packageOfFolders reads a package's name in an unknown encoding from the folders that spell it.
+// Where they do not, it takes the commonest encoding.
+func packageOfFolders(name, dir string) string {
+	parts := strings.Split(name, ".")
+	for i, part := range slices.Backward(parts) {
+		folder := norm.NFC.String(filepath.Base(dir))
+		dir = filepath.Dir(dir)
+		switch {
+		case utf8.ValidString(part):
+		case utf8.RuneCountInString(folder) < len(folder):
+			parts[i] = folder
+		default:
+			parts[i], _ = charmap.Windows1252.NewDecoder().String(part)
+		}
+	}
+	return strings.Join(parts, ".")
 }
 
 // IsKotlin judges a file by its name.
 func IsKotlin(path string) bool {
 	ext := filepath.Ext(path)
 	return ext == ".kt" || ext == ".kts"
-}
-
-// decode converts UTF-16, known by its mark or by the zero half of a first ASCII character.
-// In other encodings the punctuation that matters here is ASCII already.
-func decode(data []byte) string {
-	if len(data) >= 2 {
-		little := bytes.HasPrefix(data, []byte{0xff, 0xfe}) || data[1] == 0
-		if big := bytes.HasPrefix(data, []byte{0xfe, 0xff}) || data[0] == 0; big || little {
-			order := textunicode.BigEndian
-			if little {
-				order = textunicode.LittleEndian
-			}
-			data, _ = textunicode.UTF16(order, textunicode.IgnoreBOM).NewDecoder().Bytes(data) // bad units become U+FFFD
-		}
-	}
-	return strings.TrimPrefix(string(data), "\ufeff")
 }
 
 // lexer reads Java or Kotlin, as far as a debugger needs to.
@@ -110,9 +115,6 @@ func (l *lexer) packageName() (name string, ok bool) {
 		return "", true
 	}
 	name, ok = l.dottedName()
-	if !utf8.ValidString(name) { // the file does not say which legacy encoding it has; this is the commonest
-		name, _ = charmap.Windows1252.NewDecoder().String(name)
-	}
 	return unicodeEscape.ReplaceAllStringFunc(name, func(escape string) string {
 		code, _ := strconv.ParseUint(escape[len(escape)-4:], 16, 16)
 		return string(rune(code))

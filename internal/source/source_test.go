@@ -68,7 +68,7 @@ func TestPackage(t *testing.T) {
 func FuzzPackage(f *testing.F) {
 	f.Add("@file:A(\"\\\"\", ')') /* */ package a.`b`.\\u0041", true)
 	f.Fuzz(func(t *testing.T, text string, kotlin bool) {
-		text = decode([]byte(text))
+		text = decode("A.java", []byte(text))
 		if name, _ := (&lexer{rest: text, kotlin: kotlin}).packageName(); name != "" && !strings.Contains(text, "package") {
 			t.Errorf("invented the package %q", name)
 		}

@@ -43,20 +43,19 @@ func Read(path string) (*Text, error) {
 	if filepath.Ext(path) != ".java" && !IsKotlin(path) {
 		return nil, fmt.Errorf("%s is neither Java nor Kotlin", path)
 	}
-	data, err := readStart(path, maxFileBytes+1)
+	data, err := readWhole(path)
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MB", path, maxFileBytes>>20)
-	}
-	return parse(decode(data), IsKotlin(path)), nil
+	return parse(decode(path, data), IsKotlin(path)), nil
 }
 
 func parse(content string, kotlin bool) *Text {
 	t := &Text{kotlin: kotlin}
 	tokens := t.tokenize(content)
-	t.outline(tokens)
+	if !hidesPunctuation(tokens) {
+		t.outline(tokens)
+	}
 	for i, token := range tokens {
 		t.Inlines = t.Inlines || kotlin && token.text == "inline"
 		startsLine := i == 0 || tokens[i-1].line < token.line

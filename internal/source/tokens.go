@@ -13,7 +13,7 @@ const maxTemplateDepth = 32
 
 // tokenize also marks the lines of the text that tokens are on and that comments start on.
 func (t *Text) tokenize(text string) (tokens []token) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = unifyLineEnds(text)
 	t.lines = make([]lineKind, strings.Count(strings.TrimSuffix(text, "\n"), "\n")+2)
 	l := &lexer{rest: text, kotlin: t.kotlin}
 	for line := 1; l.rest != ""; {

@@ -52,6 +52,9 @@ func Instrument(command launch.Command, agent string, host launch.Host, scratch 
 	if HasAgent(command.Argv...) || HasAgent(getenv(ToolOptions)) {
 		return Plan{}, ErrSecondAgent
 	}
+	if err := checkScript(command.Dir, command.Argv[0]); err != nil {
+		return Plan{}, err
+	}
 	plan := Plan{Command: command}
 	var options []string
 	var err error

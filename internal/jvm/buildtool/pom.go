@@ -9,6 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/tandem-debug/tandem/internal/launch"
+	"github.com/tandem-debug/tandem/internal/source"
 )
 
 const (
@@ -42,16 +50,29 @@ func readPOM(path string) pom {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxPOMBytes {
 		p.text, _ = os.ReadFile(path)
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(bytes.ToValidUTF8(p.text, nil)))
+	// A byte order mark wins over the declaration, which an editor that converts a file leaves as it was.
+	p.text, _, _ = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), p.text)
+	text := p.text
+	if prolog, _, found := bytes.Cut(text, []byte("?>")); !found || !bytes.Contains(prolog, []byte("encoding")) ||
+		bytes.Contains(bytes.ToUpper(prolog), []byte("UTF-8")) {
+		text = bytes.ToValidUTF8(text, nil) // the parser would stop at a stray byte, which Maven lets pass
+	}
+	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.Strict = false
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	decoder.CharsetReader = func(name string, input io.Reader) (io.Reader, error) {
+		if declared, err := launch.FindEncoding(name); err == nil && !utf8.Valid(text) {
+			return declared.NewDecoder().Reader(input), nil
+		}
+		return input, nil
+	}
 	_ = decoder.Decode(&p)
+	p.ArtifactID, p.Parent.ArtifactID = strings.TrimSpace(p.ArtifactID), strings.TrimSpace(p.Parent.ArtifactID)
 	return p
 }
 
 // pomAt resolves a module's or a parent's path, which names a pom or its folder.
 func (p pom) pomAt(path string) string {
-	if path = within(p.dir, strings.TrimSpace(path)); isFile(path) {
+	if path = source.Resolve(p.dir, strings.TrimSpace(path)); isFile(path) {
 		return path
 	}
 	return filepath.Join(path, pomName)
@@ -60,9 +81,9 @@ func (p pom) pomAt(path string) string {
 // output returns a class folder: the configured one, else the one of that name in the build folder.
 func (p pom) output(configured, name string) string {
 	base := strings.NewReplacer("${project.basedir}", p.dir, "${basedir}", p.dir)
-	build := within(p.dir, base.Replace(cmp.Or(strings.TrimSpace(p.Build.Directory), "target")))
+	build := source.Resolve(p.dir, base.Replace(cmp.Or(strings.TrimSpace(p.Build.Directory), "target")))
 	configured = strings.ReplaceAll(strings.TrimSpace(configured), "${project.build.directory}", build)
-	return within(p.dir, base.Replace(cmp.Or(configured, filepath.Join(build, name))))
+	return source.Resolve(p.dir, base.Replace(cmp.Or(configured, filepath.Join(build, name))))
 }
 
 // family is a pom with its modules and parents.

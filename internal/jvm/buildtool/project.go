@@ -1,8 +1,10 @@
 package buildtool
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"path/filepath"
@@ -80,8 +82,30 @@ type Tool struct {
 }
 
 func (t Tool) run(ctx context.Context, dir string, argv []string) error {
+	if err := checkScript(dir, argv[0]); err != nil {
+		return err
+	}
 	_, err := launch.RunTool(ctx, t.Host, launch.Command{Argv: argv, Dir: dir, Env: t.Env})
 	return err
+}
+
+// checkScript names a cause that the system reports as "no such file": it takes the CR for a part of the shell's name.
+func checkScript(dir, program string) error {
+	const maxFirstLine = 256
+	path := within(dir, program)
+	if runtime.GOOS == "windows" || filepath.Base(program) == program || !isFile(path) {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	line, _ := bufio.NewReader(io.LimitReader(file, maxFirstLine)).ReadString('\n')
+	if strings.HasPrefix(line, "#!") && strings.HasSuffix(line, "\r\n") {
+		return fmt.Errorf("the script %s has Windows line ends (CRLF), so this system cannot run it; save it with LF", path)
+	}
+	return nil
 }
 
 // wrapperOr prefers the project's wrapper, which pins the tool's version, to the tool on PATH.

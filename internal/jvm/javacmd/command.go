@@ -6,17 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tandem-debug/tandem/internal/jvm/buildtool"
 	"github.com/tandem-debug/tandem/internal/jvm/classpath"
 	"github.com/tandem-debug/tandem/internal/jvm/jdk"
 	"github.com/tandem-debug/tandem/internal/launch"
+	"github.com/tandem-debug/tandem/internal/source"
 )
 
 // builder holds a Spec while its paths and main class are worked out.
@@ -41,6 +40,7 @@ func Build(ctx context.Context, spec launch.Spec, agent string, host launch.Host
 		return launch.Command{}, "", err
 	}
 	b := &builder{Spec: spec, host: host, scratch: scratch, java: java}
+	b.Jar, b.ClassPaths, b.ModulePaths = b.respell(b.Jar), b.respellAll(b.ClassPaths), b.respellAll(b.ModulePaths)
 	program, err := b.programArguments(ctx)
 	if err != nil {
 		return launch.Command{}, "", err
@@ -117,19 +117,6 @@ func (b *builder) encodingOptions() (options []string) {
 	return options
 }
 
-// environment supplies a locale where there is none, as under MCP clients, which strip the environment. Without one
-// a JVM on Linux can neither open a path nor read an argument that is not ASCII.
-func (b *builder) environment(argv []string) map[string]string {
-	hasLocale := slices.ContainsFunc([]string{"LC_ALL", "LC_CTYPE", "LANG"}, func(name string) bool { return b.getenv(name) != "" })
-	if runtime.GOOS != "linux" || hasLocale || isASCII(slices.Concat(argv, b.ClassPaths, b.ModulePaths, []string{b.Dir})) {
-		return b.Env
-	}
-	env := map[string]string{}
-	maps.Copy(env, b.Env)
-	env["LC_CTYPE"] = "C.UTF-8"
-	return env
-}
-
 func (b *builder) getenv(name string) string {
 	if value, given := b.Env[name]; given {
 		return value
@@ -137,13 +124,29 @@ func (b *builder) getenv(name string) string {
 	return b.host.Getenv(name)
 }
 
-func (b *builder) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
+func (b *builder) absolute(path string) string { return source.Resolve(b.Dir, path) }
+
+// respell writes a path as java takes it. One that needs no change stays as short as it was.
+func (b *builder) respell(written string) string {
+	if written == "" || isPlaceholder(written) || isExclusion(written) {
+		return written
 	}
-	return filepath.Join(b.Dir, path)
+	if path := b.absolute(written); path != filepath.Clean(written) && path != filepath.Join(b.Dir, written) {
+		return path
+	}
+	return written
 }
 
-func isASCII(texts []string) bool {
-	return !strings.ContainsFunc(strings.Join(texts, ""), func(r rune) bool { return r > unicode.MaxASCII })
+// respellAll also takes apart an entry that is a whole class path, in this system's spelling or in that of Windows.
+func (b *builder) respellAll(entries []string) (paths []string) {
+	for _, entry := range entries {
+		parts := []string{entry}
+		if _, err := os.Stat(b.absolute(entry)); err != nil && entry != "" && !source.IsURI(entry) {
+			parts = filepath.SplitList(strings.ReplaceAll(entry, ";", string(os.PathListSeparator)))
+		}
+		for _, part := range parts {
+			paths = append(paths, b.respell(part))
+		}
+	}
+	return paths
 }

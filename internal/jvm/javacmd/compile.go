@@ -99,22 +99,27 @@ func (b *builder) compile(ctx context.Context, root string, paths, files []strin
 	if err != nil {
 		return "", err
 	}
+	sources := append(filesUnder(root, ".java"), files[len(files)-1])
+	copies, err := b.convert(root, sources)
+	if err != nil {
+		return "", err
+	}
 	paths = append(b.expand(paths), classes)
-	args := []string{"-g", "-encoding", "UTF-8", "-nowarn", "-d", classes, "-sourcepath", root, "-cp", joinPaths(paths)}
+	args := []string{"-g", "-encoding", "UTF-8", "-nowarn", "-d", classes, "-sourcepath", joinPaths([]string{copies.dir, root}), "-cp", joinPaths(paths)}
 	if b.module != "" {
 		args = append(args, "--module-path", joinPaths(paths[:len(paths)-1]))
 	}
 	if release := jdk.Release(b.java); release > 0 && slices.Contains(b.VMArgs, "--enable-preview") {
 		args = append(args, "--enable-preview", "--source", strconv.Itoa(release))
 	}
-	args = append(args, files...)
+	args = append(args, copies.replace(files)...)
 	argfile, err := b.scratch.Write("javac-arguments", argfileOf(args))
 	if err != nil {
 		return "", err
 	}
 	argv := []string{javac, "-J-XX:TieredStopAtLevel=1", "@" + argfile}
-	if _, err := launch.RunTool(ctx, b.host, launch.Command{Argv: argv, Dir: b.Dir, Env: b.environment(args)}); err != nil {
-		return "", fmt.Errorf("cannot compile %s: %w", files[len(files)-1], err)
+	if _, err := launch.RunTool(ctx, b.host, launch.Command{Argv: argv, Dir: b.Dir, Env: b.environment(slices.Concat(args, sources))}); err != nil {
+		return "", fmt.Errorf("cannot compile %s: %w", files[len(files)-1], copies.explain(err))
 	}
 	return classes, nil
 }
@@ -131,6 +136,7 @@ func sourceRoot(file string) (string, error) {
 
 func filesUnder(dir, ending string) (files []string) {
 	walked := 0
+	dir += string(filepath.Separator) // or a link to a folder would not be entered
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch walked++; {
 		case walked > maxWalked:

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tandem-debug/tandem/internal/jvm/buildtool"
 	"github.com/tandem-debug/tandem/internal/jvm/classpath"
@@ -49,7 +51,8 @@ func (b *builder) readMainClass() error {
 	}
 	name := strings.TrimSuffix(filepath.Base(b.source), ending)
 	if ending == ".kt" && name != "" {
-		name = strings.ToUpper(name[:1]) + name[1:] + "Kt"
+		first, size := utf8.DecodeRuneInString(name)
+		name = string(unicode.ToUpper(first)) + name[size:] + "Kt"
 	}
 	b.MainClass = strings.TrimPrefix(pkg+"."+name, ".")
 	return nil
@@ -131,7 +134,7 @@ func (b *builder) projectPaths(ctx context.Context, placeholder string, optional
 	switch {
 	case found:
 		sourceSet := map[string]string{autoPath: project.SourceSet(), runtimePath: buildtool.MainSources, testPath: buildtool.TestSources}
-		paths, err = project.ClassPath(ctx, buildtool.Tool{Host: b.host, Env: b.Env, Scratch: b.scratch}, sourceSet[placeholder])
+		paths, err = project.ClassPath(ctx, buildtool.Tool{Host: b.host, Env: b.environment([]string{file}), Scratch: b.scratch}, sourceSet[placeholder])
 	case b.Program != "":
 		paths = b.libraries()
 	default:
@@ -159,7 +162,11 @@ func (b *builder) findSource() (string, error) {
 	outer, _, _ := strings.Cut(b.MainClass, "$")
 	dot := strings.LastIndex(outer, ".")
 	pkg, name := outer[:max(0, dot)], outer[dot+1:]
-	finder := source.NewFinder(slices.Concat([]string{b.Dir, b.Workspace}, b.SourcePaths)...)
+	roots := []string{b.Dir, b.Workspace}
+	for _, root := range b.SourcePaths {
+		roots = append(roots, b.absolute(root))
+	}
+	finder := source.NewFinder(roots...)
 	files := slices.Concat(finder.Match(name+".java"), finder.Match(strings.TrimSuffix(name, "Kt")+".kt"))
 	slices.Sort(files)
 	files = slices.DeleteFunc(slices.Compact(files), func(file string) bool {
@@ -170,7 +177,7 @@ func (b *builder) findSource() (string, error) {
 		project, found := buildtool.FindProject(file, b.Workspace)
 		return found && project.IsCalled(b.Project)
 	})
-	files = prefer(files, func(file string) bool { return strings.HasPrefix(file, b.Dir+string(filepath.Separator)) })
+	files = prefer(files, func(file string) bool { return source.Within(b.Dir, file) })
 	switch len(files) {
 	case 0:
 		return "", nil
