@@ -19,6 +19,8 @@ type initializeArguments struct {
 	dap.InitializeRequestArguments
 	LinesStartAt1   *bool `json:"linesStartAt1"`
 	ColumnsStartAt1 *bool `json:"columnsStartAt1"`
+	// Newer than go-dap.
+	SupportsANSIStyling bool `json:"supportsANSIStyling"`
 }
 
 // dialect is how an editor counts and names things. The session counts from 1 and uses the system's paths.
@@ -28,6 +30,7 @@ type dialect struct {
 	showsTypes             bool
 	refetches              bool // it takes the invalidated event
 	hasTerminal            bool
+	readsEscapes           bool // it interprets escape sequences itself, so none reaches a terminal
 	// missesFirstStop is Helix, which makes an adapter the active one only after it has handled a stopped event.
 	missesFirstStop bool
 }
@@ -37,6 +40,7 @@ func (c *connection) initialize(_ context.Context, arguments initializeArguments
 		firstLine: firstNumber(arguments.LinesStartAt1), firstColumn: firstNumber(arguments.ColumnsStartAt1),
 		uris: arguments.PathFormat == "uri", showsTypes: arguments.SupportsVariableType, refetches: arguments.SupportsInvalidatedEvent,
 		hasTerminal: arguments.SupportsRunInTerminalRequest, missesFirstStop: arguments.ClientID == "hx",
+		readsEscapes: arguments.SupportsANSIStyling,
 	}
 	if !d.uris && cmp.Or(arguments.PathFormat, "path") != "path" {
 		return nil, fmt.Errorf(`pathFormat is %q; give "path" or "uri"`, arguments.PathFormat)

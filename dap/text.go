@@ -3,11 +3,11 @@ package dap
 import (
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/go-dap"
 
+	spelled "github.com/tandem-debug/tandem/internal/printable"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
@@ -16,24 +16,16 @@ func (c *connection) say(format string, args ...any) {
 	c.out.event("output", dap.OutputEventBody{Category: "console", Output: printable(fmt.Sprintf(format, args...)) + "\n"})
 }
 
-// printable spells out control characters and changes of direction, which a console would obey.
-func printable(text string) string { return escapeControls(text, "") }
+func printable(text string) string { return spelled.Line(text) }
 
-// printableLines is printable for text that may have several lines.
-func printableLines(text string) string {
-	return escapeControls(strings.ReplaceAll(text, "\r\n", "\n"), "\n\t")
-}
+func printableLines(text string) string { return spelled.Lines(text) }
 
-func escapeControls(text, kept string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) && !strings.ContainsRune(kept, r) {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
+// programText is the program's own output as this editor may get it. One that runs in a terminal could pass it on as it is.
+func (c *connection) programText(text string) string {
+	if c.dialect.Load().readsEscapes {
+		return text
 	}
-	return out.String()
+	return printableLines(text)
 }
 
 // clip cuts text to about maxBytes, and says how much was left out.

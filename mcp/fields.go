@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tandem-debug/tandem/internal/printable"
 )
 
 // Bounds on prose, in bytes.
@@ -68,13 +70,11 @@ func (f fields) MarshalJSON() ([]byte, error) {
 
 // encode does not use json.Marshal, which writes < as \u003c even in what a MarshalJSON returned.
 func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := printable.JSON(value) // a client may show it in a terminal
+	if err != nil {
 		panic(err) // only our own types come here, and all of them have a JSON form
 	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	return []byte(text[:len(text)-len("\n")])
 }
 
 // each is never nil, so that an empty list is not written as null.

@@ -137,11 +137,14 @@ func TestAServiceIsReplacedOnlyWithItsToken(t *testing.T) {
 
 func TestThePersonIsAskedWhereTheClientCan(t *testing.T) {
 	t.Parallel()
-	for _, protocol := range []string{"2025-11-25", "2026-07-28"} {
+	for _, protocol := range []string{"2025-11-25", "2026-07-28", "HTTP"} {
 		t.Run(protocol, func(t *testing.T) {
 			answers, questions := make(chan *sdk.ElicitResult, 1), make(chan string, 1)
 			options := onlyInvestigating()
-			options.Protocol, options.OnQuestion = protocol, func(_ context.Context, request *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+			if options.HTTP = protocol == "HTTP"; !options.HTTP {
+				options.Protocol = protocol
+			}
+			options.OnQuestion = func(_ context.Context, request *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
 				questions <- request.Params.Message
 				return <-answers, nil
 			}

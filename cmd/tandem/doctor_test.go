@@ -72,7 +72,7 @@ func TestDoctor(t *testing.T) {
 			listener.Close()
 		}, 0, []string{"warning Hub", "left its socket behind"}},
 		"hub of another build": {func(m *machine) { m.foreignHub(`{"tandem":2,"build":"0.9\u001b","pid":7}` + "\n[]") }, 0,
-			[]string{`warning Hub 0.9\x1b, process 7; this binary is dev`}},
+			[]string{`warning Hub 0.9\u001b, process 7; this binary is dev`}},
 		"hub without status": {func(m *machine) { m.foreignHub(`{"tandem":2,"build":"0.1","error":"unknown protocol"}`) }, 1,
 			[]string{"broken Hub", "tandem 0.1 gives no status"}},
 		"hub of another hello": {func(m *machine) { m.foreignHub(`{"tandem":99,"build":"9.0"}`) }, 1, []string{"broken Hub", "9.0 (hello version 99)"}},

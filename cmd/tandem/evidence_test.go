@@ -33,7 +33,7 @@ func TestEvidenceCommands(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	check("", 0, `Till\x1b`)
+	check("", 0, `Till\u001b`)
 	check("show", 0, "-again\n")
 	check("show broken", 0, "Exit code: 6")
 	check("diff", 0, "No difference")

@@ -29,13 +29,17 @@ func main() {
 }
 
 func rootCommand() *cobra.Command {
+	web := &httpOptions{}
 	root := &cobra.Command{
-		Use:              "tandem",
-		Short:            "A debugger that an editor and an AI agent use together",
-		Version:          build(),
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { slimDown() },
+		Use:           "tandem",
+		Short:         "A debugger that an editor and an AI agent use together",
+		Version:       build(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRun: func(*cobra.Command, []string) {
+			web.takeToken()
+			slimDown()
+		},
 	}
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.SetVersionTemplate("tandem {{.Version}}\n")
@@ -43,14 +47,11 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		clientCommand("dap", "Serve an editor: the Debug Adapter Protocol on standard input and output"),
-		clientCommand("mcp", "Serve an agent: the Model Context Protocol on standard input and output"),
+		clientCommand("dap", "Serve an editor: the Debug Adapter Protocol on standard input and output", web),
+		clientCommand("mcp", "Serve an agent: the Model Context Protocol on standard input and output, or over HTTP", web),
 		watchCommand(),
 		statusCommand(), processesCommand(), setupCommand(), doctorCommand(), evidenceCommand(),
-		&cobra.Command{
-			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-			Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "tandem", build()) },
-		},
+		versionCommand(),
 		&cobra.Command{
 			Use: hub.ServeCommand + " RUNTIME_DIR", Hidden: true, Args: cobra.ExactArgs(1),
 			RunE: func(cmd *cobra.Command, args []string) error {
@@ -88,7 +89,7 @@ func addHelp(root *cobra.Command) {
 	}
 }
 
-func clientCommand(protocol, summary string) *cobra.Command {
+func clientCommand(protocol, summary string, web *httpOptions) *cobra.Command {
 	options := hub.Options{Protocol: protocol, Build: build(), NewHandler: newHandler}
 	toolSets := []string{"all", "investigate"}
 	cmd := &cobra.Command{
@@ -103,6 +104,12 @@ func clientCommand(protocol, summary string) *cobra.Command {
 			if options.Standalone {
 				tuneHub()
 			}
+			switch overHTTP, err := web.wanted(cmd); {
+			case err != nil:
+				return err
+			case overHTTP:
+				return web.serve(untilSignal(cmd.Context()), cmd.OutOrStdout(), options)
+			}
 			return hub.Run(untilSignal(cmd.Context()), options)
 		},
 	}
@@ -111,6 +118,7 @@ func clientCommand(protocol, summary string) *cobra.Command {
 	_ = cmd.MarkFlagDirname("workspace")
 	cmd.Flags().BoolVar(&options.Standalone, "standalone", false, "run without the hub, and share no session")
 	if protocol == "mcp" {
+		web.addFlags(cmd)
 		cmd.Flags().BoolVar(&options.ReadOnly, "read-only", false,
 			"let the agent only observe: it runs no code in the program, and starts and stops no process")
 		cmd.Flags().StringVar(&options.Tools, "tools", toolSets[0],

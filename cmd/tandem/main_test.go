@@ -62,7 +62,7 @@ func TestOnlyASharingClientStartsTheHub(t *testing.T) {
 func TestBinarySupervises(t *testing.T) {
 	var out strings.Builder
 	binary := jvmtest.Binary(t)
-	command := launch.Command{Argv: []string{binary, "version"}}
+	command := launch.Command{Argv: []string{binary, "--version"}}
 	p, err := launch.Local{Executable: binary}.Start(t.Context(), command, &out, io.Discard)
 	if err != nil {
 		t.Fatal(err)

@@ -134,7 +134,7 @@ func TestStatusOfASession(t *testing.T) {
 	}
 	plain, _ := tandem(t, env, "status")
 	t.Log("\n" + plain)
-	contains(t, plain, `bot\x1b[2J\u009b\n (agent-1)`, fmt.Sprintf("shop.Checkout:%d", price), "the condition failed once\n", "shop.Checkout.total")
+	contains(t, plain, `bot\u001b[2J\u009b\n (agent-1)`, fmt.Sprintf("shop.Checkout:%d", price), "the condition failed once\n", "shop.Checkout.total")
 	contains(t, agent.Must(t, "session_status", nil).String(), "kettle")
 	asJSON, _ := tandem(t, env, "status", "--json")
 	if both := plain + asJSON; strings.ContainsAny(both, "\x1b\u009b") || strings.Contains(both, "kettle") {

@@ -35,6 +35,11 @@ type Options struct {
 func Run(ctx context.Context, options Options) error {
 	// With SIGPIPE caught, a client that stops reading is a failed write, and an orderly end.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return RunClient(ctx, options)
+}
+
+// RunClient is Run for one of the many clients of a process. It leaves the process's signals alone.
+func RunClient(ctx context.Context, options Options) error {
 	executable, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("cannot find Tandem's own binary: %w", err)
@@ -58,6 +63,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 
 	input, feed := io.Pipe()
+	defer input.Close()
 	inputEnded := make(chan struct{})
 	// A read of the standard input cannot be stopped, so this goroutine may last as long as the process.
 	go func() {

@@ -185,7 +185,7 @@ func hubEnvironment() []string {
 	env := []string{} // nil would pass on everything
 	for _, name := range []string{
 		"TANDEM_LOG", "JDB_MCP_LOG", "GORACE", "GOTRACEBACK", "GOCOVERDIR", "GOMAXPROCS", "GOGC",
-		"HOME", "PATH", "SystemRoot", "USERPROFILE", "TEMP",
+		"HOME", "PATH", "SystemRoot", "USERPROFILE", "TEMP", "TMP",
 		dirVariable, "LocalAppData", // these and HOME place the cache of source files
 	} {
 		if value, set := os.LookupEnv(name); set {

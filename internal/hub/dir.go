@@ -38,7 +38,7 @@ func openRuntimeDir(path string) (runtimeDir, error) {
 	if err != nil {
 		return "", err
 	}
-	mkdirErr := os.MkdirAll(path, 0o700)
+	mkdirErr := makePrivate(path)
 	info, err := os.Lstat(path)
 	switch {
 	case err != nil && mkdirErr != nil:
@@ -61,6 +61,10 @@ func openRuntimeDir(path string) (runtimeDir, error) {
 func (d runtimeDir) file(name string) string { return filepath.Join(string(d), name) }
 
 func (d runtimeDir) dial() (*link, error) {
+	// Windows refuses a connection to a missing socket just as to a stale one.
+	if _, err := os.Lstat(d.file(socketName)); errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
 	address, release, err := d.address()
 	if err != nil {
 		return nil, err
@@ -70,7 +74,32 @@ func (d runtimeDir) dial() (*link, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A client is about to send its environment.
+	if err := checkPeer(conn); err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("%s is not your hub: %w", d.file(socketName), err)
+	}
 	return newLink(conn), nil
+}
+
+// checkPeer backs up the directory's check, which is of one moment: its mode can change, and whoever may write to
+// its parent can swap it.
+func checkPeer(conn *net.UnixConn) error {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return err
+	}
+	var uid int
+	if closed := raw.Control(func(fd uintptr) { uid, err = peerUser(fd) }); closed != nil {
+		return closed
+	}
+	if err != nil {
+		return fmt.Errorf("cannot tell the user at the other end: %w", err)
+	}
+	if uid != os.Geteuid() {
+		return fmt.Errorf("another user (id %d) is at the other end", uid)
+	}
+	return nil
 }
 
 // listen also returns the way to stop listening.

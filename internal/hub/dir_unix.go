@@ -17,6 +17,8 @@ func defaultRuntimeDir() (string, error) {
 	return fmt.Sprintf("%s/tandem-%d", shortTempDir, os.Geteuid()), nil
 }
 
+func makePrivate(path string) error { return os.MkdirAll(path, 0o700) }
+
 func checkPrivate(_ string, info fs.FileInfo) error {
 	if owner := int(info.Sys().(*syscall.Stat_t).Uid); owner != os.Geteuid() {
 		return fmt.Errorf("belongs to another user (id %d); have it removed", owner)

@@ -15,6 +15,8 @@ const maxLog = 1 << 20
 func newLogger(out io.Writer, level logrus.Level) *logrus.Logger {
 	log := logrus.New()
 	log.SetOutput(out)
+	// The format for terminals would print a message's control characters as they are. This one quotes them.
+	log.SetFormatter(&logrus.TextFormatter{DisableColors: true})
 	log.SetLevel(level)
 	if name := cmp.Or(os.Getenv("TANDEM_LOG"), os.Getenv("JDB_MCP_LOG")); name != "" {
 		if level, err := logrus.ParseLevel(name); err == nil {

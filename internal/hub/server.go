@@ -110,6 +110,11 @@ func (s *server) accept(arrived chan<- *link, closed <-chan struct{}) {
 			time.Sleep(acceptPause)
 			continue
 		}
+		if err := checkPeer(conn); err != nil {
+			s.log.WithError(err).Warn("refused a connection")
+			conn.Close()
+			continue
+		}
 		select {
 		case arrived <- newLink(conn):
 		case <-closed:
@@ -190,7 +195,8 @@ func (s *server) serveClient(ctx context.Context, l *link, h hello) {
 	}
 	last := order{Exit: true}
 	if err != nil {
-		last.Error, log = err.Error(), log.WithError(err)
+		// Only the client gets the text, which may quote its program's output.
+		last.Error, log = err.Error(), log.WithField("failed", true)
 	}
 	log.Info("client left")
 	_ = host.control.send(last)

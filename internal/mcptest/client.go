@@ -23,6 +23,8 @@ type Options struct {
 	Env   []string
 	Dir   string
 	Flags []string
+	// HTTP reaches the server over streamable HTTP, and not its standard input and output.
+	HTTP bool
 	// Name is the client's own, which others in the session see.
 	Name string
 	// Protocol is the version of MCP to speak; empty means the newest.
@@ -53,6 +55,17 @@ func (e *ToolError) Error() string { return e.Reply.Text("error") }
 // Start starts the server and connects to it.
 func Start(t testing.TB, options Options) *Client {
 	t.Helper()
+	if options.HTTP {
+		return Listen(t, options).Connect(t, options)
+	}
+	cmd := command(t, options)
+	c := connect(t, &sdk.CommandTransport{Command: cmd, TerminateDuration: jvmtest.Patience}, options)
+	c.Process = cmd.Process
+	return c
+}
+
+func command(t testing.TB, options Options) *exec.Cmd {
+	t.Helper()
 	cmd := exec.Command(jvmtest.Binary(t), append([]string{"mcp"}, options.Flags...)...)
 	if cmd.Dir = options.Dir; cmd.Dir == "" {
 		cmd.Dir = t.TempDir()
@@ -81,7 +94,11 @@ func Start(t testing.TB, options Options) *Client {
 			t.Logf("tandem mcp printed:\n%s", text)
 		}
 	})
+	return cmd
+}
 
+func connect(t testing.TB, transport sdk.Transport, options Options) *Client {
+	t.Helper()
 	if options.Name == "" {
 		options.Name = "mcptest"
 	}
@@ -93,12 +110,11 @@ func Start(t testing.TB, options Options) *Client {
 	})
 	ctx, cancel := context.WithTimeout(context.Background(), jvmtest.Patience)
 	defer cancel()
-	session, err := client.Connect(ctx, &sdk.CommandTransport{Command: cmd, TerminateDuration: jvmtest.Patience},
-		&sdk.ClientSessionOptions{ProtocolVersion: options.Protocol})
+	session, err := client.Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: options.Protocol})
 	if err != nil {
 		t.Fatalf("connecting to tandem mcp: %v", err)
 	}
-	c := &Client{Process: cmd.Process, Session: session, progress: options.OnProgress != nil, close: sync.OnceFunc(func() { _ = session.Close() })}
+	c := &Client{Session: session, progress: options.OnProgress != nil, close: sync.OnceFunc(func() { _ = session.Close() })}
 	t.Cleanup(c.Close)
 	return c
 }

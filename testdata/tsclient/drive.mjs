@@ -1,12 +1,14 @@
 // Drives `tandem mcp` with the official TypeScript client, against the program in testdata/reports.
 // internal/e2e runs it, with the paths and lines that it needs as JSON in its one argument.
+// With a url it is a client of `tandem mcp --http`.
 import assert from "node:assert/strict";
 import process from "node:process";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-const { binary, env, launch, crowdLine, unreachedLine } = JSON.parse(process.argv[2]);
+const { binary, env, url, token, launch, crowdLine, unreachedLine } = JSON.parse(process.argv[2]);
 
 const client = new Client({ name: "typescript-client", version: "1" });
 const protocolErrors = [];
@@ -74,7 +76,10 @@ async function cancels() {
   passed("cancel");
 }
 
-await client.connect(new StdioClientTransport({ command: binary, args: ["mcp"], env }));
+const transport = url
+  ? new StreamableHTTPClientTransport(new globalThis.URL(url), { requestInit: { headers: { Authorization: `Bearer ${token}` } } })
+  : new StdioClientTransport({ command: binary, args: ["mcp"], env });
+await client.connect(transport);
 try {
   await listsTools();
   await launchesAndCaptures();
@@ -82,6 +87,7 @@ try {
   await cancels();
   await call("stop_session");
   assert.deepEqual(protocolErrors, []);
+  await transport.terminateSession?.();
   passed("stop");
 } finally {
   await client.close();

@@ -1,0 +1,11 @@
+package hub
+
+import "golang.org/x/sys/unix"
+
+func peerUser(fd uintptr) (int, error) {
+	peer, err := unix.GetsockoptXucred(int(fd), unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
+	if err != nil {
+		return 0, err
+	}
+	return int(peer.Uid), nil
+}
