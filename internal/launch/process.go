@@ -13,7 +13,10 @@ import (
 // startTimeout bounds the wait for a supervisor to say whether its program started.
 const startTimeout = 30 * time.Second
 
-var errExited = errors.New("the program has exited")
+var (
+	errExited          = errors.New("the program has exited")
+	errSupervisorEnded = errors.New("the supervisor ended before it started the program")
+)
 
 // StartOver has the supervisor at the other end of conn run command, as Host.Start describes. It owns conn.
 func StartOver(ctx context.Context, conn io.ReadWriteCloser, command Command, stdout, stderr io.Writer) (Process, error) {
@@ -29,16 +32,20 @@ func StartOver(ctx context.Context, conn io.ReadWriteCloser, command Command, st
 	}
 	keep := context.AfterFunc(ctx, func() { conn.Close() })
 	frames := &frameReader{from: conn}
+	command, mark := withMark(command)
 	pid, err := requestStart(conn, frames, command)
 	if !keep() {
 		return nil, context.Cause(ctx)
 	}
 	if err != nil {
 		conn.Close()
+		if errors.Is(err, errSupervisorEnded) { // perhaps just after it had started the program
+			killMarked(mark)
+		}
 		return nil, err
 	}
 	p := &process{
-		conn: conn, pid: pid, turn: make(chan struct{}, 1), taken: make(chan string, 1),
+		conn: conn, pid: pid, mark: mark, turn: make(chan struct{}, 1), taken: make(chan string, 1),
 		done: make(chan struct{}), gone: make(chan struct{}), closed: make(chan struct{}),
 	}
 	if command.Replace != nil {
@@ -58,7 +65,7 @@ func requestStart(conn io.Writer, frames *frameReader, command Command) (pid int
 	}
 	switch kind, payload, err := frames.next(); {
 	case err != nil:
-		err = fmt.Errorf("the supervisor ended before it started the program: %w", err)
+		err = fmt.Errorf("%w: %w", errSupervisorEnded, err)
 		if command.Replace != nil {
 			err = &ServiceError{Err: err, Receipt: Receipt{Problem: supervisorLost}}
 		}
@@ -79,6 +86,8 @@ func requestStart(conn io.Writer, frames *frameReader, command Command) (pid int
 type process struct {
 	conn  io.ReadWriteCloser
 	pid   int
+	mark  string        // see withMark
+	lost  bool          // the frames ended before the tree had
 	turn  chan struct{} // held by the one Write in progress
 	taken chan string
 	done  chan struct{}
@@ -156,6 +165,9 @@ func (p *process) receive(frames *frameReader, stdout, stderr io.Writer) {
 	close(p.done)
 	// Closing now would end the descendants that the program left running.
 	p.deliver(frames, stdout, stderr)
+	if p.lost {
+		killMarked(p.mark)
+	}
 	close(p.gone)
 	if p.receipt.Problem == supervisorLost {
 		p.deliver(frames, io.Discard, io.Discard)
@@ -166,7 +178,7 @@ func (p *process) receive(frames *frameReader, stdout, stderr io.Writer) {
 func (p *process) deliver(frames *frameReader, stdout, stderr io.Writer) int {
 	for {
 		kind, payload, err := frames.next()
-		if err != nil || kind == frameGone {
+		if p.lost = err != nil; p.lost || kind == frameGone {
 			return -1
 		}
 		switch kind {

@@ -296,3 +296,21 @@ func TestSignalledSupervisorLeavesNothing(t *testing.T) {
 		awaitGone(t, s.PID(), child)
 	}
 }
+
+func TestKilledSupervisorLeavesNoDaemon(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("needs setsid")
+	}
+	other := startScript(t, `exec sleep 600`)
+	// The daemon is in no session or family of the supervisor's, and its child has lost the environment too.
+	s := startScript(t, `echo $PPID; (setsid sh -c 'echo $$; env -i sh -c "echo \$\$; exec sleep 600" & wait' &); exec sleep 600`)
+	supervisor, daemon, child := s.number(), s.number(), s.number()
+	if err := syscall.Kill(supervisor, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	awaitGone(t, s.PID(), daemon, child)
+	if <-s.Gone(); !alive(other.PID()) {
+		t.Error("another launch's program was ended")
+	}
+}
