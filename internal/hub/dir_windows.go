@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"unsafe"
 
@@ -19,6 +20,33 @@ func defaultRuntimeDir() (string, error) {
 		return "", fmt.Errorf("cannot find the local application data folder (%w); set %s", err, dirVariable)
 	}
 	return filepath.Join(local, "tandem"), nil
+}
+
+// makePrivate does what the mode 0700 does elsewhere. A folder would otherwise inherit its parent's permissions, which
+// outside the user's profile admit everyone.
+func makePrivate(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	user, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if err != nil {
+		return err
+	}
+	// Nothing is inherited, and the user and the system have all rights to the folder and to what is made in it.
+	security, err := windows.SecurityDescriptorFromString(fmt.Sprintf("O:%[1]sD:P(A;OICI;FA;;;%[1]s)(A;OICI;FA;;;SY)", user.User.Sid))
+	if err != nil {
+		return err
+	}
+	name, err := windows.UTF16PtrFromString(path)
+	if err != nil {
+		return err
+	}
+	attributes := windows.SecurityAttributes{SecurityDescriptor: security}
+	attributes.Length = uint32(unsafe.Sizeof(attributes))
+	if err := windows.CreateDirectory(name, &attributes); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
 }
 
 // checkPrivate admits the user, and the system and its administrators, whom nothing keeps out anyway.
@@ -47,7 +75,11 @@ func checkPrivate(path string, _ fs.FileInfo) error {
 		if windows.GetAce(list, i, &entry) != nil {
 			return open
 		}
-		if entry.Header.AceType == windows.ACCESS_ALLOWED_ACE_TYPE && !trusted((*windows.SID)(unsafe.Pointer(&entry.SidStart))) {
+		if entry.Header.AceType == windows.ACCESS_DENIED_ACE_TYPE {
+			continue
+		}
+		// Other kinds of entry, such as conditional ones, can grant access too.
+		if entry.Header.AceType != windows.ACCESS_ALLOWED_ACE_TYPE || !trusted((*windows.SID)(unsafe.Pointer(&entry.SidStart))) {
 			return open
 		}
 	}

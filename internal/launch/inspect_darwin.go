@@ -1,15 +1,12 @@
 package launch
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -38,24 +35,13 @@ func Inspect(pid int) (ProcessInfo, error) {
 	}, nil
 }
 
-// readOriginal reads kern.procargs2: the argument count, the executable, padding, the arguments, the environment
-// and an empty string.
 func readOriginal(pid int) (original, error) {
-	unreadable := errors.New("macOS does not show its environment")
 	raw, err := unix.SysctlRaw("kern.procargs2", pid)
-	if err != nil || len(raw) < 4 {
-		return original{}, unreadable
+	argv, env, ok := parseProcArgs(raw)
+	if err != nil || !ok {
+		return original{}, errors.New("macOS does not show its environment")
 	}
-	count := int(binary.NativeEndian.Uint32(raw))
-	_, rest, _ := bytes.Cut(raw[4:], []byte{0})
-	items := splitAtNUL(bytes.TrimLeft(rest, "\x00"))
-	if len(items) <= count || items[count] == "" { // a protected process shows its arguments only
-		return original{}, unreadable
-	}
-	o := original{argv: items[:count], env: items[count:], umask: -1}
-	if end := slices.Index(o.env, ""); end >= 0 {
-		o.env = o.env[:end]
-	}
+	o := original{argv: argv, env: env, umask: -1}
 	process := &ps.Process{Pid: int32(pid)}
 	if o.executable, err = process.Exe(); err == nil {
 		o.dir, err = process.Cwd()

@@ -6,5 +6,5 @@ import "syscall"
 
 const adoptsOrphans = false
 
-// tieToSupervisor has no means here. If a supervisor is killed, only killLeftovers ends its program.
+// tieToSupervisor has no means here. A tether stands in for it.
 func tieToSupervisor(*syscall.SysProcAttr) {}

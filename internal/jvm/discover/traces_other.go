@@ -4,6 +4,7 @@ package discover
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -27,8 +28,7 @@ func readTraces(ctx context.Context, p *process.Process) (traces, error) {
 	name, _ := p.NameWithContext(ctx)
 	files, _ := filepath.Glob(filepath.Join(temp, "hsperfdata_*", strconv.Itoa(int(p.Pid))))
 	for _, file := range files {
-		data, _ := readFile(file)
-		perf := parsePerfData(data)
+		perf := parsePerfData(readPerfFile(file))
 		// A killed JVM leaves its file, and its pid is used again. One that waits in suspend=y has no start time yet.
 		written := perf.started
 		if info, err := os.Stat(file); err == nil && written.IsZero() && isLauncher(name) {
@@ -46,6 +46,21 @@ func readTraces(ctx context.Context, p *process.Process) (traces, error) {
 		return traces{}, notOurs(p.Pid)
 	}
 	return found, nil
+}
+
+// readPerfFile opens through a root, since only then does Go on Windows share the right to delete. The JVM holds that
+// right, to have the file go when it exits.
+func readPerfFile(path string) []byte {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.OpenInRoot(filepath.Split(path))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, maxFileBytes))
+	return data
 }
 
 // hasDebugger is false when it cannot tell, and only Linux shows the threads of another process.
