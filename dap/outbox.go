@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	outboxSize = 64
+	// outboxSize is small, since a message of hits has a megabyte, and an editor that stops reading leaves them all here.
+	outboxSize = 8
 	// refusedID is the id of every error. Editors need one, and tell errors apart by their text.
 	refusedID = 1
 )

@@ -11,6 +11,8 @@ import (
 const (
 	// keptEvents bounds the log. Hits and output have stores of their own, so they cannot flood it.
 	keptEvents = 4096
+	// eventLocations bounds a breakpoint's locations in an event. Each copy of its class adds one, and an event with them all.
+	eventLocations = 20
 	// backlogOutputBytes is how much of the running program's earlier output a joiner is shown.
 	backlogOutputBytes = 16 << 10
 )
@@ -35,6 +37,7 @@ const (
 	ClientLeft                         // By; Note if those who stay must know something
 	AccessChanged                      // Access, By
 	ProgramEnded                       // Run; ExitCode if it is known
+	ConnectionChanged                  // Note: a target fell silent, answers again or was lost, or a stranger connected
 	Restarted                          // Run, the new one; By
 )
 
@@ -62,6 +65,10 @@ func (l *eventLog) end() int { return l.first + len(l.events) }
 
 // publish needs s.mu.
 func (s *Session) publish(event Event) {
+	if event.Breakpoint != nil && len(event.Breakpoint.Binding.Locations) > eventLocations {
+		event.Breakpoint = new(*event.Breakpoint)
+		event.Breakpoint.Binding.Locations = slices.Clone(event.Breakpoint.Binding.Locations[:eventLocations])
+	}
 	if len(s.events.events) == keptEvents {
 		s.events.events[0] = Event{}
 		s.events.events = s.events.events[1:]

@@ -112,7 +112,7 @@ func (t *liveTarget) Judge(id target.BreakpointID, pass target.Pass) target.Verd
 	if b == nil || !b.wanted() || t.run.ending {
 		return target.Skip
 	}
-	s.charge(b, threadRef{t, pass.Thread}, pass.Cost)
+	s.charge(b, threadRef{target: t, id: pass.Thread}, pass.Cost)
 	if pass.Sequel() { // it uses up the rate, but is never held back by it
 		b.admitted++
 		b.hitsInThatSecond++
@@ -178,7 +178,7 @@ func (t *liveTarget) Arrived(arrival target.Arrival) {
 		cause := stopCause{breakpoint: b}
 		if !b.entry {
 			cause.hit = new(s.record(t, b, &target.Recorded{Time: time.Now(), Thread: arrival.Thread, Location: arrival.Location, Snapshot: snapshot}))
-			s.charge(b, threadRef{t, arrival.Thread.ID}, snapshot.Cost)
+			s.charge(b, threadRef{target: t, id: arrival.Thread.ID}, snapshot.Cost)
 		}
 		if snapshot.Verdict == target.Stop {
 			b.stopsComing = max(0, b.stopsComing-1)

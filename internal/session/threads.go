@@ -2,10 +2,15 @@ package session
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/tandem-debug/tandem/internal/target"
 )
+
+// rememberedThreads is how many new threads may be named before one that has not been seen meanwhile is forgotten.
+// Should it come back, it gets a new id.
+const rememberedThreads = 20_000
 
 // ThreadID names a thread within a session, whichever target it is in. It is small and never zero.
 type ThreadID int
@@ -19,16 +24,39 @@ type Thread struct {
 type threadRef struct {
 	target *liveTarget
 	id     target.ThreadID
+	seen   ThreadID // the newest of the session when this one was last named
 }
 
 // thread needs session.mu.
 func (t *liveTarget) thread(native target.Thread) Thread {
-	if t.threads[native.ID] == 0 {
-		t.session.lastThread++
-		t.threads[native.ID] = t.session.lastThread
-		t.run.threads[t.session.lastThread] = threadRef{t, native.ID}
+	s, id := t.session, t.threads[native.ID]
+	if id == 0 {
+		if s.lastThread++; s.lastThread%rememberedThreads == 0 {
+			s.forgetThreads()
+		}
+		id = s.lastThread
+		t.threads[native.ID] = id
 	}
-	return Thread{ID: t.threads[native.ID], Name: native.Name}
+	t.run.threads[id] = threadRef{t, native.ID, s.lastThread}
+	return Thread{ID: id, Name: native.Name}
+}
+
+// forgetThreads needs s.mu. A program may start a virtual thread for each request, and none tells of its end.
+func (s *Session) forgetThreads() {
+	held := map[ThreadID]bool{}
+	for _, st := range s.stops {
+		held[st.Thread.ID] = true
+	}
+	for _, step := range s.steps {
+		held[step.thread] = true
+	}
+	maps.DeleteFunc(s.run.threads, func(id ThreadID, ref threadRef) bool {
+		forget := s.lastThread-ref.seen > rememberedThreads && !held[id]
+		if forget {
+			delete(ref.target.threads, ref.id)
+		}
+		return forget
+	})
 }
 
 // Threads lists the threads of every target. A stopped virtual thread is among them.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/jvm/origin"
@@ -19,7 +20,35 @@ func (s *Site) Explain(ctx context.Context, r *mirror.Reader) target.Binding {
 
 // Report tells of a change. The thread that loads a class is waiting for it, so what takes a search of the class
 // path or the workspace is left to a goroutine.
+// So is the report of a site in very many classes, which takes a look at them all: it waits for more changes.
 func (s *Site) Report(ctx context.Context, r *mirror.Reader) {
+	const manyClasses, gatherTime = 100, 500 * time.Millisecond
+	s.mu.Lock()
+	many, due := len(s.classes) > manyClasses, s.gathers
+	s.gathers = due || many
+	s.mu.Unlock()
+	switch {
+	case !many:
+		s.report(ctx, r)
+	case !due:
+		vm := r.VM
+		s.binder.Go(func() {
+			select {
+			case <-time.After(gatherTime):
+			case <-ctx.Done():
+				return
+			}
+			s.mu.Lock()
+			s.gathers = false
+			s.mu.Unlock()
+			r := vm.NewReader(ctx)
+			defer r.Close()
+			s.report(ctx, r)
+		})
+	}
+}
+
+func (s *Site) report(ctx context.Context, r *mirror.Reader) {
 	s.mu.Lock()
 	changes := s.changes
 	s.mu.Unlock()

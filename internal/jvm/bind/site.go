@@ -47,6 +47,7 @@ type Site struct {
 	mu       sync.Mutex
 	closed   bool
 	changes  int
+	gathers  bool // a report is due, so changes need none of their own
 	best     fit
 	partOf   string // the one class that a part of a name was taken to mean
 	rivals   []string

@@ -118,6 +118,7 @@ func (h *Handles) variable(r *mirror.Reader, thread *mirror.Thread, row row, lim
 
 func (h *Handles) variables(r *mirror.Reader, thread *mirror.Thread, rows []row, limits capture.Limits) []target.Variable {
 	limits.MaxRenderNodes = max(1, limits.MaxRenderNodes/max(1, len(rows))) // the rows share one budget
+	limits.MaxStrLen = render.TextShare(limits.MaxStrLen, len(rows))
 	variables := make([]target.Variable, len(rows))
 	r.Each(len(rows), func(i int) { variables[i] = h.variable(r, thread, rows[i], limits) })
 	return variables

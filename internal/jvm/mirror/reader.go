@@ -9,6 +9,13 @@ import (
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
+// A waiting branch holds a stack of some 10 kB. So once a reader has mostBranches, a wide Each starts the rest of its work
+// as earlier branches finish. A narrow one, such as that of a hit's expressions, always starts whole.
+const (
+	mostBranches = 1024
+	narrowEach   = 128
+)
+
 var errAbandoned = errors.New("the read was abandoned")
 
 // Reader is one piece of work against a VM, such as the captures of one hit. Each splits it into branches.
@@ -27,6 +34,7 @@ type Reader struct {
 	err error
 
 	running     *branch // nil at the root
+	branches    int     // that have started and not finished
 	rounds      int
 	called      bool
 	outstanding []interface{ Done() <-chan struct{} } // Done flushes, so only advance calls it
@@ -66,7 +74,7 @@ func (r *Reader) Called() bool { return r.called }
 // Err is set once the work has been cancelled. Every read fails with it from then on.
 func (r *Reader) Err() error { return r.err }
 
-// Each runs work(0) to work(n-1) side by side and returns when all have.
+// Each runs work(0) to work(n-1) side by side, as far as mostBranches allows, and returns when all have.
 func (r *Reader) Each(n int, work func(i int)) {
 	if n == 1 {
 		work(0)
@@ -83,13 +91,17 @@ func (r *Reader) Each(n int, work func(i int)) {
 		}
 		r.running = own
 	}()
-	for i := range n {
-		b := r.VM.branches.take()
-		if b.work, b.index = work, i; !r.finishes(b) {
-			waiting = append(waiting, b)
+	for next := 0; ; {
+		for ; next < n && (n <= narrowEach || len(waiting) == 0 || r.branches < mostBranches); next++ {
+			b := r.VM.branches.take()
+			r.branches++
+			if b.work, b.index = work, next; !r.finishes(b) {
+				waiting = append(waiting, b)
+			}
 		}
-	}
-	for len(waiting) > 0 {
+		if len(waiting) == 0 {
+			return
+		}
 		r.running = own
 		r.pause()
 		for i, b := range waiting {
@@ -107,6 +119,7 @@ func (r *Reader) finishes(b *branch) bool {
 	if b.resume(); b.work != nil {
 		return false
 	}
+	r.branches--
 	r.VM.branches.put(b)
 	return true
 }

@@ -85,6 +85,7 @@ func (r *Reader) NewString(text string) (jdwp.Value, error) {
 type charArray struct {
 	array    jdwp.ObjectID
 	length   int
+	inBytes  bool
 	twoBytes bool
 }
 
@@ -108,7 +109,7 @@ func (r *Reader) charsOf(object jdwp.ObjectID, t *Type) (charArray, error) {
 	if err != nil || values[0].IsNull() { // null while its constructor runs
 		return charArray{}, err
 	}
-	chars := charArray{array: values[0].Object(), twoBytes: len(values) > 1 && values[1].Int() == 1}
+	chars := charArray{array: values[0].Object(), inBytes: fields[0].Signature == "[B", twoBytes: len(values) > 1 && values[1].Int() == 1}
 	if chars.length, err = r.Length(chars.array); chars.twoBytes {
 		chars.length /= 2
 	}
@@ -117,24 +118,49 @@ func (r *Reader) charsOf(object jdwp.ObjectID, t *Type) (charArray, error) {
 
 func (r *Reader) decode(chars charArray, limit int) (Text, error) {
 	units := make([]uint16, min(chars.length, limit+1))
-	if !chars.twoBytes {
-		elements, err := r.Elements(chars.array, 0, len(units))
-		for i, element := range elements {
-			if units[i] = uint16(element.Bits); element.Tag == jdwp.TagByte {
-				units[i] &= 0xff
-			}
+	if len(units) == 0 { // the JVM refuses index 0 of an empty array, even for no elements
+		return Text{}, nil
+	}
+	var err error
+	if chars.inBytes {
+		err = r.unitsOfBytes(chars, units)
+	} else {
+		err = r.unitsOfChars(chars, units)
+	}
+	return cutUnits(units, limit, chars.length), err
+}
+
+// unitsOfChars reads piece by piece, since an element takes eight times the memory of its unit.
+func (r *Reader) unitsOfChars(chars charArray, units []uint16) error {
+	for from := 0; from < len(units); from += maxElementsAtOnce {
+		elements, err := r.Elements(chars.array, from, min(maxElementsAtOnce, len(units)-from))
+		if err != nil {
+			return err
 		}
-		return cutUnits(units, limit, chars.length), err
+		for i, element := range elements {
+			units[from+i] = uint16(element.Bits)
+		}
+	}
+	return nil
+}
+
+func (r *Reader) unitsOfBytes(chars charArray, units []uint16) error {
+	if !chars.twoBytes {
+		data, err := Await(r, r.VM.Conn.ArrayBytes(chars.array, 0, len(units)))
+		for i, b := range data {
+			units[i] = uint16(b)
+		}
+		return err
 	}
 	firstShift, err := r.firstByteShift()
 	if err != nil {
-		return Text{}, err
+		return err
 	}
-	elements, err := r.Elements(chars.array, 0, 2*len(units))
-	for i := range len(elements) / 2 {
-		units[i] = uint16(uint8(elements[2*i].Bits))<<firstShift | uint16(uint8(elements[2*i+1].Bits))<<(8-firstShift)
+	data, err := Await(r, r.VM.Conn.ArrayBytes(chars.array, 0, 2*len(units)))
+	for i := range len(data) / 2 {
+		units[i] = uint16(data[2*i])<<firstShift | uint16(data[2*i+1])<<(8-firstShift)
 	}
-	return cutUnits(units, limit, chars.length), err
+	return err
 }
 
 // firstByteShift is 8 where the JVM's machine is big-endian, and otherwise 0.

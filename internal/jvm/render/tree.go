@@ -14,6 +14,17 @@ import (
 // own as well.
 const Contents = "[contents]"
 
+// The characters that strings which are read side by side may have in all, and the least that each is left with.
+const (
+	sharedText = 2_000_000
+	leastText  = 100
+)
+
+// TextShare is the limit for each of a number of strings. Without it the limits of length and of breadth would multiply.
+func TextShare(maxStrLen, strings int) int {
+	return min(maxStrLen, max(leastText, sharedText/max(1, strings)))
+}
+
 // Tree reads a value down to the limits. It never fails: a node that cannot be read says why in its Note.
 func Tree(r *mirror.Reader, value jdwp.Value, limits capture.Limits) capture.Value {
 	return (&builder{r: r, limits: limits}).build(value)
@@ -78,22 +89,22 @@ func (b *builder) fill(level []*node, depth int) {
 	}
 	b.r.Each(len(texts)+1, func(i int) {
 		if i < len(texts) {
-			b.describe(texts[i], depth)
+			b.describe(texts[i], depth, len(texts))
 			return
 		}
-		b.r.Each(len(others), func(i int) { b.describe(others[i], depth) })
+		b.r.Each(len(others), func(i int) { b.describe(others[i], depth, len(others)) })
 		if next := b.expand(others, depth); len(next) > 0 {
 			b.fill(next, depth+1)
 		}
 	})
 }
 
-func (b *builder) describe(n *node, depth int) {
+func (b *builder) describe(n *node, depth, among int) {
 	if n.shape == nil {
 		if n.markCycle(n.value.Object()) {
 			return
 		}
-		n.shape = Describe(b.r, n.value, b.limits.MaxStrLen)
+		n.shape = Describe(b.r, n.value, TextShare(b.limits.MaxStrLen, among))
 		if n.shape.Proxied && n.markCycle(n.shape.Object) {
 			return
 		}
@@ -102,7 +113,11 @@ func (b *builder) describe(n *node, depth int) {
 	if b.shallow && depth == 0 && n.shape.Sequence == nil {
 		b.limits.MaxDepth = min(b.limits.MaxDepth, 1)
 	}
-	if n.shape.fields == nil || depth >= b.limits.MaxDepth || b.nodesLeft <= 0 {
+	if depth >= b.limits.MaxDepth || b.nodesLeft <= 0 || n.shape.fields == nil && n.shape.Sequence == nil {
+		n.shape = nil // most of a wide tree is leaves, and a shape is larger than its value
+		return
+	}
+	if n.shape.fields == nil {
 		return
 	}
 	var err error
