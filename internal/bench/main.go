@@ -22,15 +22,15 @@ import (
 const (
 	sources   = "testdata/workload/shop"
 	mainClass = "shop.Workload"
-	timeLimit = 15 * time.Minute
+	timeLimit = 45 * time.Minute
 
-	measurementNames = "start,loopback,delay,inline,inline-delay,condition,loop,tomcat,memory,inline-memory,bytes"
+	measurementNames = "start,loopback,delay,inline,inline-delay,condition,loop,tomcat,memory,inline-memory,bytes,load"
 )
 
 // bench is the set-up that all measurements share.
 type bench struct {
 	tandem, peerJar string
-	jdk             rig.JDK
+	jdk, newJDK     rig.JDK
 	tomcat          string // its home
 	classes         string
 	line, loopLine  int // of the capture point, and of the loop's body
@@ -41,6 +41,7 @@ func main() {
 	flag.StringVar(&b.tandem, "tandem", "bin/tandem", "Tandem's `binary`")
 	flag.StringVar(&b.peerJar, "peer", "", "the `jar` of jdb-mcp 1.0.0")
 	flag.StringVar((*string)(&b.jdk), "jdk", "", "the `home` of the JDK that runs the workload and jdb-mcp; the goals are for 17")
+	flag.StringVar((*string)(&b.newJDK), "new-jdk", "", "the `home` of a JDK with virtual threads, for the loads")
 	flag.StringVar(&b.tomcat, "tomcat", "", "the `home` of Tomcat 10")
 	only := flag.String("only", os.Getenv("ONLY"), "take only these `measurements`, of "+measurementNames+"; make passes ONLY=…")
 	flag.Parse()
@@ -61,7 +62,7 @@ func (b *bench) choose(only string) (chosen []measurement, err error) {
 		{"start", b.firstAnswer}, {"loopback", b.onLoopback}, {"delay", b.throughDelay},
 		{"inline", b.inlineOnLoopback}, {"inline-delay", b.inlineThroughDelay}, {"condition", b.falseCondition},
 		{"loop", b.stopInLoop}, {"tomcat", b.throughput},
-		{"memory", b.memory}, {"inline-memory", b.inlineMemory}, {"bytes", b.replyBytes},
+		{"memory", b.memory}, {"inline-memory", b.inlineMemory}, {"bytes", b.replyBytes}, {"load", b.heavyLoads},
 	}
 	if only == "" {
 		return all, nil
