@@ -3,15 +3,13 @@ import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
+import { isatty } from 'node:tty';
 
 /** @typedef {{ name: string, version: string, optionalDependencies: Record<string, string> }} Manifest */
 /** @typedef {import('node:child_process').ChildProcess} ChildProcess */
 
 const require = createRequire(import.meta.url);
 const windows = process.platform === 'win32';
-
-/** @type {NodeJS.Signals[]} */
-const RELAYED = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGWINCH', 'SIGCONT'];
 
 /**
  * Ends this process as the program ends.
@@ -20,62 +18,36 @@ const RELAYED = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGWINCH', 'SIGCONT'
  */
 export function launch(args) {
   const binary = findBinary();
-  // In a process group of its own, the program gets a terminal's Ctrl-C once, from here. A second would cut its
-  // clean-up short. On Windows the console tells both processes, and Node.js ends a child that is not detached.
+  // The program must get a Ctrl-C once, since a second cuts its clean-up short. A terminal tells both processes
+  // itself. Elsewhere the program has a process group of its own, and gets every signal from here.
+  const inTerminal = windows || isatty(0);
   /** @type {ChildProcess} */
   let program;
-  if (windows) {
-    process.on('SIGINT', () => undefined);
-  } else {
-    relaySignals((signal) => program.kill(signal));
+  for (const signal of /** @type {const} */ (['SIGINT', 'SIGQUIT'])) {
+    process.on(signal, () => inTerminal || program.kill(signal));
   }
-  const guard = windows ? undefined : startGuard();
+  for (const signal of /** @type {const} */ (['SIGTERM', 'SIGHUP'])) {
+    process.on(signal, () => program.kill(windows ? 'SIGTERM' : signal));
+  }
+  // SIGKILL cannot be passed on, so the program watches a pipe that closes with this process. On Windows, Node.js
+  // ends a child that is not detached.
+  /** @type {import('node:child_process').SpawnOptions} */
+  const options = windows
+    ? { stdio: 'inherit' }
+    : { stdio: ['inherit', 'inherit', 'inherit', 'pipe'], env: { ...process.env, TANDEM_LIFELINE: '1' }, detached: !inTerminal };
   try {
-    program = spawn(binary, args, { stdio: 'inherit', detached: !windows });
+    program = spawn(binary, args, options);
   } catch (error) {
     cannotRun(binary, error);
   }
   program.on('error', (error) => cannotRun(binary, error));
-  if (program.pid !== undefined) {
-    guard?.stdin?.write(`${program.pid}\n`);
-  }
   program.on('exit', (code, signal) => {
-    guard?.kill('SIGKILL');
-    process.exitCode = signal ? 128 + constants.signals[signal] : (code ?? 1);
     if (signal) {
-      // Once the guard is reaped, die of the same signal. The exit code stands if Node.js ignores that one.
-      process.once('beforeExit', () => process.removeAllListeners(signal).kill(process.pid, signal));
+      process.removeAllListeners(signal).kill(process.pid, signal);
     }
+    // Node.js survives some signals, such as SIGPIPE.
+    process.exit(signal ? 128 + constants.signals[signal] : (code ?? 1));
   });
-}
-
-/**
- * @param {(signal: NodeJS.Signals) => void} send
- * @returns {void}
- */
-function relaySignals(send) {
-  for (const signal of RELAYED) {
-    process.on(signal, () => send(signal));
-  }
-  // Ctrl-Z. A process outside the terminal's session ignores SIGTSTP.
-  process.on('SIGTSTP', () => {
-    send('SIGSTOP');
-    process.kill(process.pid, 'SIGSTOP');
-  });
-}
-
-/**
- * SIGKILL cannot be relayed. The guard reads the program's process id, and ends that process when its own input
- * closes, which is when this one is gone.
- * @returns {ChildProcess}
- */
-function startGuard() {
-  const script = 'read -r pid || exit; read -r _; kill -TERM "$pid"; kill -CONT "$pid"';
-  const guard = spawn('/bin/sh', ['-c', script], { stdio: ['pipe', 'ignore', 'ignore'], detached: true, cwd: '/' });
-  // Without a shell, the program still ends when its client closes standard input.
-  guard.on('error', () => undefined);
-  guard.stdin.on('error', () => undefined);
-  return guard;
 }
 
 /** @returns {string} */
