@@ -44,7 +44,7 @@ func launchTable() attributeTable {
 			{"none", "On the command line."},
 		}},
 		{Name: "env", Type: "object", Values: scalar, Doc: "Variables to add to the editor's environment."},
-		{Name: "envFile", Type: "string|array", Items: &attribute{Type: "string"}, Sample: "${workspaceFolder}/.env",
+		{Name: "envFile", Type: "string|array", Items: &attribute{Type: "string"}, Sample: "${workspaceFolder}/.env", More: "launching.md#env-files",
 			Doc: "A file of `NAME=value` lines, or several. A later file wins over an earlier one, and all win over `env`."},
 		{Name: "javaExec", Type: "string", Doc: "The `java` program to use."},
 		{Name: "jdkPath", Type: "string", Doc: "A JDK's home. The default is `JAVA_HOME`, then `PATH`, then the usual install folders."},
