@@ -105,6 +105,7 @@ type statusBody struct {
 	Workspace   string           `json:"workspace"`
 	Program     string           `json:"program"`
 	State       session.State    `json:"state"`
+	Connection  string           `json:"connection,omitempty"`
 	Run         int              `json:"run"`
 	ProcessID   int              `json:"processId,omitempty"`
 	ExitCode    *int             `json:"exitCode,omitempty"`
@@ -160,7 +161,7 @@ func (c *connection) status(ctx context.Context, member *session.Member, _ struc
 	status, identity, pathOf := member.Status(ctx), c.client.Identity(), sourcePaths(member)
 	return statusBody{
 		sessionInfo: c.sessionOut(member, status.Clients, status.Access),
-		Workspace:   status.Workspace, Program: status.Program, State: status.State, Run: status.Run,
+		Workspace:   status.Workspace, Program: status.Program, State: status.State, Connection: string(status.Connection), Run: status.Run,
 		ProcessID: status.PID, ExitCode: status.ExitCode, KeptHits: status.KeptHits, DroppedHits: status.DroppedHits,
 		Version: identity.Build, HubVersion: identity.HubBuild,
 		Targets:     each(status.Targets, func(t target.Info) targetInfo { return targetInfo{t.Description} }),

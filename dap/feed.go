@@ -141,6 +141,8 @@ func (f *feed) tellEvent(ctx context.Context, e session.Event) {
 		if e.Note != "" {
 			f.say("%s.", e.Note)
 		}
+	case session.ConnectionChanged:
+		f.say("%s%s.", strings.ToUpper(e.Note[:1]), e.Note[1:])
 	case session.Restarted:
 		f.sayOf(e.By, "restarted the program")
 		f.tellProgram(f.member.Status(ctx))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/launch"
 	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/target"
 )
 
 // putBackTime keeps a receipt within the minute that clients give a call. A slow service is still restored after it.
@@ -59,6 +60,8 @@ func (r *Run) putBack(ctx context.Context, restartService bool) Receipt {
 	}
 	others := slices.ContainsFunc(status.Clients, func(who session.Who) bool { return who.ID != r.member.Who().ID })
 	switch {
+	case status.Connection == target.Lost:
+		receipt.Program = "unknown: the connection was lost"
 	case status.State == session.ProgramOver:
 		receipt.Program = "had ended"
 	case r.replaced != nil || r.launched != nil && !others:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/target"
 )
 
 const (
@@ -167,6 +168,8 @@ func (r *Run) currentStop(status session.Status) *session.Stop {
 
 func (r *Run) advise(status session.Status, report Report) (State, string) {
 	switch {
+	case status.Connection == target.Lost:
+		return Ended, "the connection was lost, and the program may still be running; call debug_finish, and start again"
 	case status.State == session.ProgramOver && r.runsByItself():
 		return Ended, "debug_finish; or debug_control reinstrument runs it again, with other targets or after a fix"
 	case status.State == session.ProgramOver && r.replaced != nil:

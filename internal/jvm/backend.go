@@ -88,7 +88,7 @@ func (b *Backend) Attach(ctx context.Context, address string, attach launch.Atta
 	}
 	t, err := connect(ctx, socket, b.log)
 	if errors.Is(err, jdwp.ErrNotJVM) {
-		return nil, fmt.Errorf("%s: %w; check that this is the debug port and not the application's", address, err)
+		return nil, fmt.Errorf("%s: %w", address, err)
 	}
 	if err != nil {
 		return nil, err

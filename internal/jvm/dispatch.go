@@ -22,6 +22,9 @@ func (t *vmTarget) dispatch() {
 		if err != nil {
 			break
 		}
+		if len(set.Events) > 0 && set.Events[0].Kind == jdwp.EventVMDeath {
+			t.died.Store(true)
+		}
 		if len(set.Events) > 0 && set.Events[0].Kind == jdwp.EventVMStart {
 			t.started(set)
 			continue

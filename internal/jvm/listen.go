@@ -15,6 +15,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/launch"
 	"github.com/tandem-debug/tandem/internal/target"
+	"github.com/tandem-debug/tandem/jdwp"
 )
 
 const (
@@ -44,6 +45,8 @@ type listener struct {
 	address  string
 	log      logrus.FieldLogger
 	arrivals chan admitted
+	// tellsStrangers is for an address that the user chose, and so may have given to something else.
+	tellsStrangers bool
 
 	open       context.Context
 	stop       context.CancelFunc
@@ -56,6 +59,7 @@ func (b *Backend) Listen(at launch.Listen) (target.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.tellsStrangers = true
 	l.serve(func(ctx context.Context, t *vmTarget) error { return t.finishForked(ctx, nil) })
 	return l, nil
 }
@@ -112,6 +116,14 @@ func (l *listener) receive(socket net.Conn, admit admission) {
 	t, err := connect(ctx, socket, l.log)
 	if err != nil {
 		l.log.WithError(err).Debug("what connected is no JVM")
+		if l.tellsStrangers && errors.Is(err, jdwp.ErrNotJVM) {
+			advice := fmt.Sprintf("what connected to %s from %s is not a JVM's debug agent, and was turned away. "+
+				"Tandem still listens; start the JVM with %s", l.address, socket.RemoteAddr(), l.Option())
+			select {
+			case l.arrivals <- admitted{err: &target.StrangerError{Advice: advice}}:
+			case <-l.open.Done():
+			}
+		}
 		return
 	}
 	defer t.contain()

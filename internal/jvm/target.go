@@ -32,7 +32,7 @@ const detachTimeout = 5 * time.Second
 //
 // Goroutines: the dispatcher ends with the connection, once every event set is dealt with; each set has one until
 // it has resumed its thread or handed it to a halt, and a few of those stay until the dispatcher ends; a thread in an overdue call has one that ends when
-// that call returns; and Serve starts one that reports the end.
+// that call returns; and Serve starts one that watches the connection and reports its end.
 type vmTarget struct {
 	vm       *mirror.VM
 	requests *events.Table
@@ -49,6 +49,7 @@ type vmTarget struct {
 	handlers     sync.WaitGroup
 	idleHandlers atomic.Int32
 	dispatched   chan struct{} // closed when the dispatcher has ended
+	died         atomic.Bool   // the JVM has said that it ends
 	startEvent   chan struct{}
 	roundTrip    time.Duration
 	traffic      *traffic
@@ -111,6 +112,7 @@ func (t *vmTarget) Serve(observer target.Observer) {
 	t.observer, t.probes.Observer = observer, observer
 	t.binder.Sources.Finder, t.binder.Sources.Cache = observer.Sources()
 	go func() {
+		t.watchHealth()
 		<-t.dispatched
 		observer.Gone()
 	}()

@@ -199,6 +199,9 @@ func (s *Session) arm(ctx context.Context, b *breakpoint, t *liveTarget) (err er
 	switch {
 	case errors.Is(err, target.ErrGone):
 		return nil
+	case errors.Is(err, target.ErrSilent): // it is reconciled again when the target answers
+		s.bind(b, t, target.Binding{State: target.Pending, Reason: err.Error()})
+		return nil
 	case err != nil:
 		s.bind(b, t, target.Binding{State: target.Unbindable, Reason: err.Error()})
 		return err

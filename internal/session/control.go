@@ -163,7 +163,9 @@ func (m *Member) awaitStop(ctx context.Context, patient bool) (Outcome, error) {
 	if m.awaitsOwnStop() { // which cannot come once the person has lowered the agents' access
 		refusal = func() error { return m.mayControl("stopping") }
 	}
-	err := s.await(ctx, beforeClientsGiveUp(limit), func() bool { return m.unshown() != nil || s.run.over || refusal() != nil })
+	err := s.await(ctx, beforeClientsGiveUp(limit), func() bool {
+		return m.unshown() != nil || s.run.over || refusal() != nil || s.connection() == target.Silent
+	})
 	if err = cmp.Or(err, refusal()); err != nil {
 		return Outcome{}, err
 	}
@@ -171,6 +173,10 @@ func (m *Member) awaitStop(ctx context.Context, patient bool) (Outcome, error) {
 	case st != nil:
 		m.show(st)
 		return Outcome{Kind: Reached, Stop: st.view(m)}, nil
+	case s.run.lost:
+		return Outcome{}, target.ErrLost
+	case s.connection() == target.Silent:
+		return Outcome{}, target.ErrSilent
 	case s.run.over:
 		return Outcome{Kind: Exited, ExitCode: s.run.exitCode}, nil
 	case patient:
@@ -257,7 +263,7 @@ func (m *Member) awaitStep(ctx context.Context, moving *step, left Stop, wait ti
 	s := m.session
 	r := moving.target.run
 	inFlight := func() bool { return slices.Contains(s.steps, moving) }
-	if err := s.await(ctx, beforeClientsGiveUp(wait), func() bool { return !inFlight() }); err != nil {
+	if err := s.await(ctx, beforeClientsGiveUp(wait), func() bool { return !inFlight() || moving.target.link.is(target.Silent) }); err != nil {
 		return Outcome{}, err
 	}
 	if moving.end != nil && moving.end.ID != "" {
@@ -271,6 +277,8 @@ func (m *Member) awaitStep(ctx context.Context, moving *step, left Stop, wait ti
 		_ = s.await(ctx, min(wait, exitDelay), func() bool { return r.over })
 	}
 	switch {
+	case r.lost:
+		return Outcome{}, target.ErrLost
 	case r.over:
 		return Outcome{Kind: Exited, ExitCode: r.exitCode}, nil
 	case inFlight():

@@ -97,6 +97,9 @@ func (s *Session) launch(ctx context.Context, r *run) error {
 func (s *Session) adoptAll(ctx context.Context, r *run, from target.Listener) {
 	for {
 		next, err := from.Accept(ctx)
+		if s.turnedAway(r, err) {
+			continue
+		}
 		if err != nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()

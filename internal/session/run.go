@@ -49,12 +49,17 @@ type run struct {
 	deadline      time.Time // when what is left of an ending run is killed
 	treeGone      bool
 	detached      bool
+	lost          bool // the connection to an attached program ended, and the program may not have
+	strangers     int  // that connected to its listener
 	over          bool
 	exitCode      *int
 }
 
 // howItEnded does not say of an attached program, which may well run on, that it ended.
 func (r *run) howItEnded() string {
+	if r.lost {
+		return "the connection was lost"
+	}
 	if r.detached {
 		return "the debugger detached"
 	}
@@ -71,6 +76,7 @@ type liveTarget struct {
 	target.Target
 	session *Session
 	run     *run
+	link    *link
 	threads map[target.ThreadID]ThreadID
 	armed   bool // it has every breakpoint that there was when it came
 	gone    bool
@@ -108,7 +114,7 @@ func (m *Member) EndProgram() bool {
 
 // adopt arms a new target, and starts it if the run has started.
 func (s *Session) adopt(r *run, added target.Target) {
-	t := &liveTarget{Target: added, session: s, run: r, threads: map[target.ThreadID]ThreadID{}}
+	t := &liveTarget{Target: added, session: s, run: r, link: newLink(), threads: map[target.ThreadID]ThreadID{}}
 	t.Serve(t)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -202,6 +208,9 @@ func (r *run) whyNoTarget() string {
 
 // noTarget is the answer to a request that needs a target and found none.
 func (r *run) noTarget() error {
+	if r.lost {
+		return target.ErrLost
+	}
 	if r.ending || r.listener == nil && r.shape == target.Direct {
 		return target.ErrGone
 	}

@@ -41,6 +41,8 @@ type Status struct {
 	Created, Implicit bool
 	PID               int // zero when it is not known
 	ExitCode          *int
+	// Connection is Silent or Lost, or else empty. After Lost the State is ProgramOver, though the program may run on.
+	Connection target.Connection
 	// Listening is the address of a run that listens, and Option what a program needs to connect to it.
 	Listening, Option string
 	// Access is what agents may do; for an agent, what it may do itself.
@@ -65,7 +67,7 @@ func (m *Member) Status(ctx context.Context) Status {
 	r := s.run
 	status := Status{
 		Summary: s.summary(), Run: r.number, Launched: r.launched, Created: r.creator == m, Implicit: m.implicit,
-		PID: r.pid, ExitCode: r.exitCode, Access: s.access,
+		PID: r.pid, ExitCode: r.exitCode, Access: s.access, Connection: s.connection(),
 	}
 	if r.listener != nil && s.live() {
 		status.Listening, status.Option = r.listener.Address(), r.listener.Option()

@@ -102,7 +102,7 @@ func (s *Session) beginStop(t *liveTarget, arrival target.Arrival, causes []stop
 			Thread: t.thread(arrival.Thread), Location: arrival.Location, Reason: arrival.Reason,
 			AllThreads: arrival.AllThreads, Exception: arrival.Exception, Returned: arrival.Returned, Note: arrival.Note,
 		},
-		target: t, halt: arrival.Halt, causes: causes, shownTo: map[*Member]bool{}, spent: map[*Member]*Budgets{},
+		target: t, halt: answeringHalt{arrival.Halt, t}, causes: causes, shownTo: map[*Member]bool{}, spent: map[*Member]*Budgets{},
 	}
 	finished := s.takeStep(st.Thread.ID)
 	if finished != nil {
@@ -241,6 +241,9 @@ func (m *Member) stepOfFollowed() *step {
 
 func (m *Member) whyNoStop(at At) error {
 	s := m.session
+	if s.run.lost {
+		return fmt.Errorf("%w; %w", ErrNotStopped, target.ErrLost)
+	}
 	for _, ended := range slices.Backward(s.ended) {
 		if at.Stop == ended.id || at.Stop == "" && at.Thread != 0 && (at.Thread == ended.thread || ended.all) {
 			return ended.err()

@@ -35,6 +35,7 @@ type Listener interface {
 	// Option is what a program must be started with to connect.
 	Option() string
 	// Accept waits for the next target. With Option, it comes held before its own code has run.
+	// After a *StrangerError it can be called again.
 	Accept(ctx context.Context) (Target, error)
 	// Close lets go of the programs that Accept has not given out.
 	Close() error
@@ -149,6 +150,8 @@ type Observer interface {
 	Rebound(id BreakpointID, binding Binding)
 	// Sources returns where source files are searched, and where those from archives go.
 	Sources() (*source.Finder, *source.Cache)
+	// ConnectionIs reports each change of the connection. Lost or Closed comes before Gone.
+	ConnectionIs(Connection)
 	// Gone says that the target ended, or that its connection did.
 	Gone()
 }

@@ -26,10 +26,11 @@ const (
 
 // Why a watch ended, as its last line of JSON says.
 const (
-	programEnded = "program_ended"
-	enoughHits   = "max_hits"
-	wasStopped   = "interrupted"
-	disarmed     = "disarmed"
+	programEnded   = "program_ended"
+	enoughHits     = "max_hits"
+	wasStopped     = "interrupted"
+	disarmed       = "disarmed"
+	connectionLost = "connection_lost"
 )
 
 // Serve runs one watch. Its one goroutine waits for the end of the stream's input, and ends with that.
@@ -240,6 +241,9 @@ func (w *watcher) showOutput(update session.Update) {
 // finish tells the end only once it has happened: the program is gone, or free of the capture point.
 func (w *watcher) finish(ctx context.Context, client *session.Client, reason string) error {
 	status := w.refresh(ctx) // first, since why there are no hits changes with the program's end
+	if status.Connection == target.Lost {
+		reason = connectionLost
+	}
 	if reason != programEnded && w.member.EndProgram() {
 		spent, cancel := context.WithCancel(ctx)
 		cancel()
@@ -262,11 +266,13 @@ func (w *watcher) finish(ctx context.Context, client *session.Client, reason str
 	if w.dropped > 0 {
 		said[0] += fmt.Sprintf(", %d of them dropped", w.dropped)
 	}
-	code := map[string]int{wasStopped: interrupted, disarmed: 1}[reason]
+	code := map[string]int{wasStopped: interrupted, disarmed: 1, connectionLost: 1}[reason]
 	switch {
 	case reason == programEnded && status.ExitCode != nil:
 		end.ExitCode, code = status.ExitCode, *status.ExitCode
 		said = append(said, fmt.Sprintf("the program exited with code %d", code))
+	case reason == connectionLost:
+		said = append(said, "the program may still be running")
 	case reason == programEnded:
 		said = append(said, "the program has gone")
 	case w.Attach == nil:

@@ -13,6 +13,9 @@ public class Main {
             case "crowd": Crowd.run(); break;
             case "wide": Volume.wide(); break;
             case "many": Volume.many(Integer.parseInt(args[1])); break;
+            case "nap":
+                Thread.sleep(100_000); // nap
+                break;
             case "fail":
                 System.out.println("to the output, with \u00e9");
                 System.err.println("to the errors");

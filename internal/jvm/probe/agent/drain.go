@@ -231,7 +231,7 @@ func (rt *Runtime) parse(records []Record, l *lane, data []byte, refs []jdwp.Val
 		in := Input{rest: data}
 		size, ticket, refCount, nameUnits := int(in.Int()), in.Long(), int(in.Int()), int(in.Int())
 		end := size - 2*max(nameUnits, 0)
-		if in.err != nil || size > len(data) || end < ringHeader+siteHeader || refCount > len(refs) || refCount < min(1, nameUnits+1) {
+		if in.err != nil || size > len(data) || end < ringHeader+siteHeader || refCount > len(refs) || refCount < 0 || nameUnits >= 0 && refCount == 0 {
 			return nil, errShortRecord
 		}
 		if ticket >= limit {
