@@ -175,7 +175,7 @@ func (t *vmTarget) tracedObjects() (objects []jdwp.ObjectID) {
 	}
 	t.mu.Unlock()
 	for _, activation := range open {
-		objects = append(objects, activation.caught)
+		objects = append(objects, activation.caught, jdwp.ObjectID(activation.thread))
 		for _, variable := range activation.variables {
 			objects = appendObjects(objects, variable.Value)
 		}

@@ -276,7 +276,9 @@ func restartInFlood(s script, size int) {
 	must(err)
 	s.awaitMark(2)
 	s.program("small", 1)
-	_, err = s.editor.Take(s.ctx, func(m dapclient.Message) bool { return m.Event == "output" && strings.Contains(string(m.Body), "pass 0.") })
+	_, err = s.editor.Take(s.ctx, func(m dapclient.Message) bool {
+		return m.Event == "output" && strings.Contains(string(m.Body), "pass 0.")
+	})
 	expect(err == nil, "the console did not show the new run's hit: %v", err)
 }
 

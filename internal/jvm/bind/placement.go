@@ -20,17 +20,21 @@ type Placement struct {
 // Owner returns what Bind was given.
 func (s *Site) Owner() any { return s.owner }
 
-// Placements returns the site's breakpoint requests as they are now, in all classes.
-func (s *Site) Placements() (all []*Placement) {
+// Placements returns the site's breakpoint requests as they are now, in one class or with nil in all.
+// drops grows whenever the site clears some, so that its owner need look for those only then.
+func (s *Site) Placements(class *mirror.Class) (all []*Placement, drops int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed {
-		return nil
+	switch {
+	case s.closed:
+	case class == nil:
+		for _, in := range s.classes {
+			all = append(all, in.placements...)
+		}
+	case s.classes[class] != nil:
+		all = s.classes[class].placements
 	}
-	for _, in := range s.classes {
-		all = append(all, in.placements...)
-	}
-	return all
+	return all, s.drops
 }
 
 // HasPlacements reports whether the site has a breakpoint request for a class.

@@ -47,6 +47,7 @@ type Site struct {
 	mu       sync.Mutex
 	closed   bool
 	changes  int
+	drops    int
 	gathers  bool // a report is due, so changes need none of their own
 	best     fit
 	partOf   string // the one class that a part of a name was taken to mean
@@ -140,8 +141,14 @@ func (s *Site) Close() {
 	s.closed = true
 	s.binder.Requests.Clear(s.watches...)
 	for _, in := range s.classes {
-		s.binder.Requests.Clear(in.requests...)
+		s.drop(in)
 	}
+}
+
+// drop needs s.mu.
+func (s *Site) drop(in *classSite) {
+	s.drops++
+	s.binder.Requests.Clear(in.requests...)
 }
 
 func (s *Site) watch(r *mirror.Reader, filter jdwp.Modifier) error {
@@ -284,7 +291,7 @@ func (s *Site) raiseTo(better fit) {
 	}
 	s.best = better
 	for class, in := range s.classes {
-		s.binder.Requests.Clear(in.requests...)
+		s.drop(in)
 		delete(s.classes, class)
 	}
 }
@@ -304,7 +311,7 @@ func (s *Site) Unbind(classes []*mirror.Class) (was []*mirror.Class) {
 	defer s.mu.Unlock()
 	for _, class := range classes {
 		if in := s.classes[class]; in != nil {
-			s.binder.Requests.Clear(in.requests...)
+			s.drop(in)
 			delete(s.classes, class)
 			was = append(was, class)
 		}
@@ -339,7 +346,7 @@ func (s *Site) bindClass(r *mirror.Reader, class *mirror.Class) (*classSite, err
 	in.requests, in.locations, in.code, in.problem = found.requests, found.locations, found.code, found.problem
 	in.inline, in.placements = found.inline, found.placements
 	if s.closed || s.classes[class] != in {
-		s.binder.Requests.Clear(in.requests...)
+		s.drop(in)
 	}
 	return in, ignoreUnloaded(err)
 }

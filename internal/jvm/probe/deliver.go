@@ -10,14 +10,18 @@ import (
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
-// recordsSideBySide bounds the records whose decoding shares round trips.
-const recordsSideBySide = 512
+// A piece of a batch is decoded side by side, and handed over before the next. Values take up to a hundred times
+// the memory of their records.
+const (
+	pieceRecords = 512
+	pieceBytes   = 64 << 10
+)
 
 var errLapsed = errors.New("the JVM heard nothing from Tandem for 8 s and switched its probes off; passes since then are missing")
 
 // deliver hands a batch to the observer.
 func (m *Manager) deliver(r *mirror.Reader, drained agent.Batch) {
-	batch := target.Batch{Entries: make([]target.Entry, 0, len(drained.Records)+2*len(drained.Counts))}
+	batch := target.Batch{Entries: make([]target.Entry, 0, min(len(drained.Records), pieceRecords)+2*len(drained.Counts))}
 	dropped := map[*Point]int64{}
 	for _, counts := range drained.Counts {
 		p, _ := counts.Point.Owner.(*Point)
@@ -35,19 +39,13 @@ func (m *Manager) deliver(r *mirror.Reader, drained agent.Batch) {
 			batch.Entries = append(batch.Entries, target.Entry{Breakpoint: p.id, Unrecorded: missed})
 		}
 	}
-	hits := make([]target.Recorded, len(drained.Records))
-	for first := 0; first < len(hits); first += recordsSideBySide {
-		r.Each(min(recordsSideBySide, len(hits)-first), func(i int) { hits[first+i] = m.decode(r, &drained.Records[first+i]) })
-	}
-	for i := range hits {
-		p, _ := drained.Records[i].Site.Point.Owner.(*Point)
-		if !replay(&drained.Records[i], &hits[i]) {
-			continue
+	for rest := drained.Records; len(rest) > 0; {
+		piece := firstPiece(rest)
+		batch.Entries = m.appendHits(r, batch.Entries, piece, dropped)
+		if rest = rest[len(piece):]; len(rest) > 0 {
+			m.Observer.Drained(target.Batch{Entries: batch.Entries})
+			batch.Entries = make([]target.Entry, 0, len(piece))
 		}
-		pick := picksUpTo(p.hitCondition, drained.Records[i].Match)
-		gap := min(max(0, pick-p.lastPick-1), dropped[p]) // so that each hit gets its own ordinal
-		p.lastPick, dropped[p] = max(p.lastPick, pick), dropped[p]-gap
-		batch.Entries = append(batch.Entries, target.Entry{Breakpoint: p.id, Unrecorded: target.Unrecorded{Dropped: int(gap)}, Hit: &hits[i]})
 	}
 	for p, rest := range dropped {
 		if rest > 0 {
@@ -67,6 +65,31 @@ func (m *Manager) deliver(r *mirror.Reader, drained agent.Batch) {
 			m.fallBack(p, errLapsed.Error())
 		}
 	}
+}
+
+func firstPiece(records []agent.Record) []agent.Record {
+	count := 0
+	for bytes := 0; count < min(len(records), pieceRecords) && bytes < pieceBytes; count++ {
+		bytes += records[count].Input().Len()
+	}
+	return records[:count]
+}
+
+// appendHits takes from dropped the hits that are missing before each.
+func (m *Manager) appendHits(r *mirror.Reader, entries []target.Entry, records []agent.Record, dropped map[*Point]int64) []target.Entry {
+	hits := make([]target.Recorded, len(records))
+	r.Each(len(records), func(i int) { hits[i] = m.decode(r, &records[i]) })
+	for i := range hits {
+		p, _ := records[i].Site.Point.Owner.(*Point)
+		if !replay(&records[i], &hits[i]) {
+			continue
+		}
+		pick := picksUpTo(p.hitCondition, records[i].Match)
+		gap := min(max(0, pick-p.lastPick-1), dropped[p]) // so that each hit gets its own ordinal
+		p.lastPick, dropped[p] = max(p.lastPick, pick), dropped[p]-gap
+		entries = append(entries, target.Entry{Breakpoint: p.id, Unrecorded: target.Unrecorded{Dropped: int(gap)}, Hit: &hits[i]})
+	}
+	return entries
 }
 
 // picksUpTo counts the matches that a hit condition picks, up to one that it does.

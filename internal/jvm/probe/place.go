@@ -75,15 +75,19 @@ func (m *Manager) Place(r *mirror.Reader, points []Bound, at Occasion) {
 
 // claim brings the point's probes in line with its site. With a class, it takes only new placements that its prepare can have made.
 func (p *Point) claim(site *bind.Site, class *mirror.Class) (added, gone []*probe) {
-	placements := site.Placements()
+	placements, drops := site.Placements(class)
 	p.manager.mu.Lock()
 	defer p.manager.mu.Unlock()
 	for _, placement := range placements {
-		if p.probes[placement] == nil && (class == nil || placement.Class == class) {
+		if p.probes[placement] == nil {
 			p.probes[placement] = &probe{Placement: placement, point: p}
 			added = append(added, p.probes[placement])
 		}
 	}
+	if class != nil && drops == p.drops { // or each copy of a class would cost a look at all the others
+		return added, nil
+	}
+	p.drops = drops
 	maps.DeleteFunc(p.probes, func(placement *bind.Placement, probe *probe) bool {
 		dropped := placement.Request.Cleared()
 		if dropped && probe.on {

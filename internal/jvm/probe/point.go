@@ -28,6 +28,7 @@ type Point struct {
 	// Guarded by Manager.mu.
 	spec   target.Breakpoint
 	probes map[*bind.Placement]*probe
+	drops  int // of its site, when probes was last rid of them
 	// refusal says why none of its placements is inline, whichever are still to come.
 	refusal string
 	counter *agent.Point // nil until it has had a probe

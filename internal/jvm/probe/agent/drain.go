@@ -194,12 +194,22 @@ func (rt *Runtime) readLanes(r *mirror.Reader, to *reading, heads []jdwp.Value) 
 		}
 	}
 	records := make([]Record, 0, count)
+	var replaced []jdwp.Value
 	for i := range to.lanes {
 		var err error
+		first, thread := len(records), to.lanes[i].thread
 		if records, err = rt.parse(records, &to.lanes[i], data[i], refs[i], to.ticket); err != nil {
 			return nil, err
 		}
+		for _, record := range records[first:] {
+			if record.Thread != thread {
+				replaced, thread = append(replaced, jdwp.ObjectValue(jdwp.ObjectID(thread))), record.Thread
+			}
+		}
 	}
+	// A lane sends its thread once, so that id must last until another takes its place. It is then released like any
+	// object's, or each virtual thread would leave one in the JVM.
+	r.Received(replaced...)
 	return inOrder(records), nil
 }
 
