@@ -165,7 +165,7 @@ func (c *connection) completions(ctx context.Context, member *session.Member, ar
 		err = nil
 	}
 	return completionsBody{each(found, func(one target.Completion) completion {
-		return completion{one.Name, one.Kind, printable(one.Detail), cursor - one.Replaces + d.firstColumn, one.Replaces}
+		return completion{printable(one.Name), one.Kind, printable(one.Detail), cursor - one.Replaces + d.firstColumn, one.Replaces}
 	})}, err
 }
 

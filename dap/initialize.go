@@ -109,7 +109,7 @@ func (d *dialect) sourceOut(path string) *dap.Source {
 	if path == "" {
 		return nil
 	}
-	source := &dap.Source{Name: filepath.Base(path), Path: path}
+	source := &dap.Source{Name: printable(filepath.Base(path)), Path: path}
 	if d.uris {
 		source.Path = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 	}

@@ -13,12 +13,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem-debug/tandem/internal/dist/lifeline"
 	"github.com/tandem-debug/tandem/internal/hub"
+	"github.com/tandem-debug/tandem/internal/jvm"
 	"github.com/tandem-debug/tandem/internal/launch"
 	"github.com/tandem-debug/tandem/internal/printable"
 )
 
 func main() {
+	lifeline.Watch()
 	if err := rootCommand().Execute(); err != nil {
 		// An error can quote a hub or a program. Cobra's own have several lines.
 		for line := range strings.Lines("tandem: " + strings.TrimSpace(err.Error())) {
@@ -58,6 +61,10 @@ func rootCommand() *cobra.Command {
 				tuneHub()
 				return hub.Serve(untilSignal(cmd.Context()), args[0], build(), newHandler)
 			},
+		},
+		&cobra.Command{
+			Use: jvm.RescueCommand + " ADDRESS PID FROM TO", Hidden: true,
+			RunE: func(_ *cobra.Command, args []string) error { return jvm.Rescue(args, os.Stdin) },
 		},
 		&cobra.Command{
 			Use: launch.SuperviseCommand + " [RUNTIME_DIR TICKET | SOCKET]", Hidden: true,

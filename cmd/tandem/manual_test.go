@@ -1,41 +1,17 @@
 package main
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
+
+	"github.com/tandem-debug/tandem/internal/manual"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated part of docs/commands.md")
-
 func TestTheManualListsTheCommandsAsTheyAre(t *testing.T) {
-	const (
-		path  = "../../docs/commands.md"
-		begin = "<!-- Generated from the commands in cmd/tandem: go test ./cmd/tandem -run Manual -update -->\n"
-		end   = "<!-- End of the generated part -->\n"
-	)
-	manual, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	before, rest, _ := strings.Cut(strings.ReplaceAll(string(manual), "\r\n", "\n"), begin)
-	current, after, found := strings.Cut(rest, end)
-	if !found {
-		t.Fatalf("%s has lost the marks around its generated part", path)
-	}
-	generated := commandReference()
-	if *update {
-		if err := os.WriteFile(path, []byte(before+begin+generated+end+after), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if diff := cmp.Diff(current, generated); diff != "" {
-		t.Errorf("%s is out of date; run go test ./cmd/tandem -run Manual -update\n%s", path, diff)
-	}
+	manual.Check(t, "../../docs/commands.md", "cmd/tandem", commandReference())
 }
 
 func commandReference() string {

@@ -26,7 +26,9 @@ type frontEnd struct {
 
 // newHandler wires the front ends to the sessions of one hub, or of one standalone process.
 func newHandler(log *logrus.Logger) hub.Handler {
-	registry := session.NewRegistry(jvm.New(log), log)
+	backend := jvm.New(log)
+	backend.Executable, _ = os.Executable()
+	registry := session.NewRegistry(backend, log)
 	registry.SourceCache = sourceCache()
 	frontEnds := map[string]frontEnd{"dap": {session.Editor, dap.Serve}, watching.Protocol: {session.Agent, watching.Serve}, "mcp": {session.Agent, mcp.Serve}}
 	return func(ctx context.Context, peer hub.Client) error {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 
 	"github.com/google/go-dap"
@@ -246,4 +247,11 @@ func (c *Client) Events(event string) (events []Message) {
 		}
 	}
 	return events
+}
+
+// Received returns every message so far, taken or not.
+func (c *Client) Received() []Message {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.received)
 }

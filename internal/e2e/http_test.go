@@ -31,8 +31,8 @@ func (r *room) webAgent(server *mcptest.Server, name string) agent {
 	return agent{server.Connect(r.t, mcptest.Options{Name: name}), r.t}
 }
 
-// postMessage is a client that keeps no stream open. It returns the session's id.
-func postMessage(t *testing.T, url, session, method string, params args) string {
+// postMessage is a client that keeps no stream open. It returns the session's id, and wants the parts in the answer.
+func postMessage(t *testing.T, url, session, method string, params args, parts ...string) string {
 	t.Helper()
 	body, _ := json.Marshal(args{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(string(body)))
@@ -43,7 +43,7 @@ func postMessage(t *testing.T, url, session, method string, params args) string 
 	}
 	defer response.Body.Close()
 	answer, _ := io.ReadAll(response.Body)
-	contains(t, string(answer), `"result"`)
+	contains(t, string(answer), append(parts, `"result"`)...)
 	lacks(t, string(answer), `"isError":true`)
 	return response.Header.Get("Mcp-Session-Id")
 }
@@ -85,8 +85,7 @@ func TestAnAgentOverHTTPLeavesNothingFrozen(t *testing.T) {
 	session := postMessage(t, forgetful.URL, "", "initialize", greeting())
 	postMessage(t, forgetful.URL, session, "tools/call", args{"name": "set_breakpoint", "arguments": r.at("net", stopping())})
 	s.order("idle", 1)
-	postMessage(t, forgetful.URL, session, "tools/call", args{"name": "resume"})
-	r.editor.awaitStop("idle", r.line("net"))
+	postMessage(t, forgetful.URL, session, "tools/call", args{"name": "resume"}, "jvmSuspended")
 	s.expectPriced("idle", 1)
 
 	observer := r.webAgent(r.webServer("--read-only"), "observer")

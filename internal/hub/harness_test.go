@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -40,6 +41,8 @@ func TestMain(m *testing.M) {
 		err = Serve(ctx, args[0], build, newTestHandler)
 	case launch.SuperviseCommand:
 		err = Supervise(args, build)
+	case "knock":
+		err = knock(args[0])
 	default:
 		err = Run(ctx, Options{
 			Protocol: os.Args[1], Workspace: "/space", Build: build, NewHandler: newTestHandler,
@@ -50,6 +53,18 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+// knock greets a socket without a client's checks.
+func knock(socket string) error {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: socket})
+	if err != nil {
+		return err
+	}
+	if _, err = introduce(newLink(conn), hello{identity: identity{Version: helloVersion}, Protocol: StatusProtocol}); err == nil {
+		fmt.Println("admitted")
+	}
+	return err
 }
 
 const floodSize = 2 << 20
