@@ -29,6 +29,9 @@ const (
 
 // Backend debugs JVMs.
 type Backend struct {
+	// Executable, given RescueCommand, must call Rescue with its standard input. Without one no rescuer stands by.
+	Executable string
+
 	log logrus.FieldLogger
 }
 
@@ -92,6 +95,9 @@ func (b *Backend) Attach(ctx context.Context, address string, attach launch.Atta
 	}
 	if err != nil {
 		return nil, err
+	}
+	if b.Executable != "" {
+		t.startRescuer(b.Executable, address, attach.PID)
 	}
 	if err := t.finishAttach(ctx); err != nil {
 		t.Detach(context.WithoutCancel(ctx))

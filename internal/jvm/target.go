@@ -25,7 +25,7 @@ import (
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
-// detachTimeout bounds an orderly detach. After it the connection is just closed, which the JVM treats the same way.
+// detachTimeout bounds an orderly detach. After it the connection is just closed, and the rest is left to Rescue.
 const detachTimeout = 5 * time.Second
 
 // vmTarget is one connected JVM.
@@ -50,6 +50,7 @@ type vmTarget struct {
 	idleHandlers atomic.Int32
 	dispatched   chan struct{} // closed when the dispatcher has ended
 	died         atomic.Bool   // the JVM has said that it ends
+	disposing    atomic.Bool   // a detach has got as far as its last command
 	startEvent   chan struct{}
 	roundTrip    time.Duration
 	traffic      *traffic
@@ -130,6 +131,7 @@ func (t *vmTarget) Detach(ctx context.Context) {
 	t.endLife()
 	t.requests.ClearAll()
 	if _, err := conn.Version().Wait(ctx); err == nil {
+		t.disposing.Store(true)
 		_, _ = conn.Dispose().Wait(ctx)
 	}
 	_ = conn.Close()
