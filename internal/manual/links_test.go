@@ -51,7 +51,7 @@ func linkFaults(t *testing.T, root fs.FS) (faults []string) {
 	if len(pages) == 0 {
 		t.Fatal("there are no pages under docs")
 	}
-	listed := map[string]bool{}
+	listed, headings := map[string]bool{}, map[string][]string{}
 	for _, page := range append([]string{"README.md"}, pages...) {
 		for _, match := range link.FindAllStringSubmatch(inlineCode.ReplaceAllString(prose(t, root, page), ""), -1) {
 			address := match[1] + match[2]
@@ -66,7 +66,15 @@ func linkFaults(t *testing.T, root fs.FS) (faults []string) {
 			listed[file] = listed[file] || page == "README.md"
 			if _, err := fs.Stat(root, file); err != nil {
 				faults = append(faults, fmt.Sprintf("%s: %s: no such file", page, address))
-			} else if anchor != "" && !slices.Contains(anchors(prose(t, root, file)), anchor) {
+				continue
+			}
+			if anchor == "" {
+				continue
+			}
+			if headings[file] == nil {
+				headings[file] = anchors(prose(t, root, file))
+			}
+			if !slices.Contains(headings[file], anchor) {
 				faults = append(faults, fmt.Sprintf("%s: %s: no such heading", page, address))
 			}
 		}
