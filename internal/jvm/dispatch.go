@@ -22,6 +22,7 @@ func (t *vmTarget) dispatch() {
 		if err != nil {
 			break
 		}
+		t.eventSets.Add(1)
 		if len(set.Events) > 0 && set.Events[0].Kind == jdwp.EventVMDeath {
 			t.died.Store(true)
 		}

@@ -28,6 +28,9 @@ import (
 // detachTimeout bounds an orderly detach. After it the connection is just closed, and the rest is left to Rescue.
 const detachTimeout = 5 * time.Second
 
+// quietTime is how long a JVM must have sent no event before a detach ends the connection.
+const quietTime = 50 * time.Millisecond
+
 // vmTarget is one connected JVM.
 //
 // Goroutines: the dispatcher ends with the connection, once every event set is dealt with; each set has one until
@@ -50,6 +53,7 @@ type vmTarget struct {
 	idleHandlers atomic.Int32
 	dispatched   chan struct{} // closed when the dispatcher has ended
 	died         atomic.Bool   // the JVM has said that it ends
+	eventSets    atomic.Int64  // how many have come
 	disposing    atomic.Bool   // a detach has got as far as its last command
 	startEvent   chan struct{}
 	roundTrip    time.Duration
@@ -130,12 +134,27 @@ func (t *vmTarget) Detach(ctx context.Context) {
 	stopWaiting()
 	t.endLife()
 	t.requests.ClearAll()
-	if _, err := conn.Version().Wait(ctx); err == nil {
+	if t.awaitLastEvent(ctx) == nil {
 		t.disposing.Store(true)
 		_, _ = conn.Dispose().Wait(ctx)
 	}
 	_ = conn.Close()
 	<-t.dispatched
+}
+
+// awaitLastEvent follows the end of all requests. The agent reports its queued events on a thread of its own, which
+// no reply waits for, so only a quiet while shows that it has none left.
+func (t *vmTarget) awaitLastEvent(ctx context.Context) error {
+	for before := int64(-1); ; time.Sleep(quietTime) {
+		if _, err := t.vm.Conn.Version().Wait(ctx); err != nil {
+			return err
+		}
+		now := t.eventSets.Load()
+		if now == before {
+			return nil
+		}
+		before = now
+	}
 }
 
 // read runs one piece of work against the JVM.
