@@ -1,4 +1,5 @@
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
@@ -21,8 +22,9 @@ public class Mill {
 
     public static void main(String[] args) throws Exception {
         if (args.length > 1) {
-            new ProcessBuilder("tail", "-f", args[1]).start();
-            new ProcessBuilder("setsid", "tail", "-f", args[1]).start();
+            File nowhere = new File("/dev/null"); // tail would end by itself when a pipe is closed
+            new ProcessBuilder("tail", "-f", args[1]).redirectOutput(nowhere).start();
+            new ProcessBuilder("setsid", "tail", "-f", args[1]).redirectOutput(nowhere).start();
         }
         Worker[] workers = new Worker[WORKERS];
         for (int i = 0; i < WORKERS; i++) {

@@ -104,7 +104,7 @@ func (a *agent) setBreakpoint(ctx context.Context) {
 		tool, breakpoint = "set_exception_breakpoint", args{"exception_class": "ArithmeticException"}
 	}
 	maps.Copy(breakpoint, args{
-		"captures": []string{a.capture()}, "condition": a.condition(), "engine": pick(a.dice, "stop", "auto"), "hold": true,
+		"captures": []string{a.capture()}, "condition": a.condition(), "engine": pick(a.dice, a.round.engines...), "hold": true,
 	})
 	if a.dice.IntN(2) == 0 {
 		breakpoint["mode"], breakpoint["suspend"] = "B", pick(a.dice, "thread", "thread", "all")

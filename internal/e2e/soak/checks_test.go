@@ -74,6 +74,7 @@ func TestChecksCanFail(t *testing.T) {
 		wantFailure(t, err, "wrong result")
 
 		wantFailure(t, c.toldOfTheEnd(briefly(t)), "not told")
+		wantFailure(t, noneLeft(briefly(t), rescuersOf(r.proxy.Port())), " rescue ")
 		wantFailure(t, r.hubEnded(briefly(t)), "still runs")
 		wantFailure(t, r.hubAtRest(briefly(t)), "still serves 2 clients")
 		must(t, c.process.Signal(syscall.SIGSTOP))
@@ -87,7 +88,7 @@ func TestChecksCanFail(t *testing.T) {
 	l.keeper.Launch(daptest.LaunchAttributes(l.fixture, "Mill", m.port, l.followed()))
 	l.keeper.ConfigurationDone()
 	<-m.opened
-	left := l.nothingLeft(briefly(t))
+	left := noneLeft(briefly(t), l.launchedProcesses)
 	for _, process := range []string{" supervise ", " Mill ", "tail -f"} {
 		wantFailure(t, left, process)
 	}

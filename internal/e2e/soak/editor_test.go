@@ -16,7 +16,8 @@ import (
 type editor struct {
 	*client
 	dap     *dapclient.Client
-	stopped int // the thread of the stop that it looks at, or 0
+	stopped int  // the thread of the stop that it looks at, or 0
+	all     bool // that stop holds every thread
 }
 
 func newEditor(c *client) *editor {
@@ -30,7 +31,7 @@ func (e *editor) call(ctx context.Context, kind, command string, arguments args,
 }
 
 func (e *editor) begin(ctx context.Context, kind, command string, attributes args) (session string, err error) {
-	maps.Copy(attributes, args{"engine": pick(e.dice, "stop", "auto"), "suspend": pick(e.dice, "thread", "thread", "all")})
+	maps.Copy(attributes, args{"engine": pick(e.dice, e.round.engines...), "suspend": pick(e.dice, "thread", "thread", "all")})
 	err = e.do(kind, attributes, func() (err error) {
 		session, err = e.dap.Begin(ctx, command, attributes)
 		return err
@@ -66,7 +67,7 @@ func (e *editor) act(ctx context.Context) {
 		briefly, cancel := context.WithTimeout(ctx, 15*time.Millisecond)
 		stop, _ := e.dap.AwaitStopped(briefly)
 		cancel()
-		e.stopped = stop.ThreadId
+		e.stopped, e.all = stop.ThreadId, stop.AllThreadsStopped
 	}
 	switch roll := e.dice.IntN(10); {
 	case e.stopped != 0 && roll < 8:
@@ -98,6 +99,10 @@ func (e *editor) setBreakpoints(ctx context.Context) {
 }
 
 func (e *editor) actAtStop(ctx context.Context) {
+	if e.all {
+		e.round.underWay.add("a stop of all threads", 1)
+		defer e.round.underWay.add("a stop of all threads", -1)
+	}
 	thread := args{"threadId": e.stopped}
 	var stack dap.StackTraceResponseBody
 	switch roll := e.dice.IntN(8); {

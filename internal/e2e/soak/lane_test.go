@@ -21,7 +21,7 @@ import (
 	"github.com/tandem-debug/tandem/internal/jvmtest"
 )
 
-const pollTime = 20 * time.Millisecond
+const pollTime = 30 * time.Millisecond
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -97,7 +97,7 @@ func (l *lane) startHub() {
 func (l *lane) startJVM(suspend bool) {
 	l.finishJVM()
 	l.mill = newMill(l.t)
-	l.jvm = l.fixture.Listen(l.t, suspend, "Mill", l.mill.port)
+	l.jvm = l.fixture.ListenOn(l.t, jvmtest.FreePort(l.t), suspend, "Mill", l.mill.port)
 	if !suspend {
 		select {
 		case <-l.mill.opened:
@@ -126,22 +126,33 @@ func (l *lane) finish() {
 	must(l.t, l.auditHub())
 }
 
-// launchedProcesses lists the lane's supervisors, launched JVMs and their children.
-func (l *lane) launchedProcesses() []*process.Process {
+func processes(wanted func(argv []string) bool) (found []*process.Process) {
 	pids, _ := process.Pids()
-	var found []*process.Process
 	for _, pid := range pids {
 		p := &process.Process{Pid: pid}
-		if argv, _ := p.CmdlineSlice(); slices.Contains(argv, l.followed()) || slices.Contains(argv, l.dir) && slices.Contains(argv, "supervise") {
+		if argv, _ := p.CmdlineSlice(); len(argv) > 2 && wanted(argv) {
 			found = append(found, p)
 		}
 	}
 	return found
 }
 
-func (l *lane) nothingLeft(ctx context.Context) error {
+// launchedProcesses lists the lane's supervisors, launched JVMs and their children.
+func (l *lane) launchedProcesses() []*process.Process {
+	return processes(func(argv []string) bool {
+		return slices.Contains(argv, l.followed()) || argv[1] == "supervise" && argv[2] == l.dir
+	})
+}
+
+func rescuersOf(port int) func() []*process.Process {
+	return func() []*process.Process {
+		return processes(func(argv []string) bool { return argv[1] == "rescue" && argv[2] == fmt.Sprint("localhost:", port) })
+	}
+}
+
+func noneLeft(ctx context.Context, list func() []*process.Process) error {
 	return eventually(ctx, func() (err error) {
-		for _, left := range l.launchedProcesses() {
+		for _, left := range list() {
 			line, _ := left.Cmdline()
 			err = errors.Join(err, fmt.Errorf("process %d is left: %s", left.Pid, line))
 		}

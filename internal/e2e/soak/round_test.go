@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -35,6 +36,7 @@ type round struct {
 	mill      *mill
 	proxy     *jdwpproxy.Proxy
 	workspace string
+	engines   []string // placing a probe takes long, so only some rounds have any
 	session   string
 	clients   []*client // the first starts the session
 	counter   *mcptest.Client
@@ -67,6 +69,7 @@ func (l *lane) play(s scene) bool {
 
 func (l *lane) newRound(t *testing.T, s scene) *round {
 	r := &round{scene: s, lane: l, t: t, dice: rand.New(rand.NewPCG(s.seed, 1)), mill: l.mill, workspace: t.TempDir(), began: time.Now()}
+	r.engines = pick(r.dice, []string{"stop"}, []string{"stop", "auto"})
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("%s; repeat it with: make soak SEED=%d FAULTS=1\n%s", s, s.seed, &r.journal)
@@ -79,15 +82,9 @@ func (l *lane) newRound(t *testing.T, s scene) *round {
 		r.mill = newMill(t)
 		return r
 	}
-	// The agent listens again, on a new port, a moment after a debugger has left.
-	must(t, eventually(patience(t), func() (err error) {
-		ports := launch.Listeners(t.Context(), l.jvm.PID)
-		if len(ports) == 0 {
-			return errors.New("the JVM takes no debugger any more")
-		}
-		r.proxy, err = jdwpproxy.Start(int(ports[0].Port()), pick(r.dice, 0, 0, 0, time.Millisecond))
-		return err
-	}))
+	var err error
+	r.proxy, err = jdwpproxy.Start(l.jvm.Port, pick(r.dice, 0, 0, 0, time.Millisecond))
+	must(t, err)
 	t.Cleanup(r.proxy.Close)
 	return r
 }
@@ -147,11 +144,19 @@ func (r *round) work() {
 	for _, c := range r.clients {
 		working.Go(func() { c.work(ctx) })
 	}
-	for enough, late := r.dice.Int64N(mostActions), time.Now().Add(longestWork); r.actions.Load() < enough && time.Now().Before(late); {
-		time.Sleep(2 * time.Millisecond)
-	}
-	r.sleepUpTo(20 * time.Millisecond)
+	r.awaitMoment()
 	r.strike()
+}
+
+// awaitMoment waits for some amount of work, or for one kind of it.
+func (r *round) awaitMoment() {
+	enough, ambush := r.dice.Int64N(mostActions), pick(r.dice, "", "", "step", "a slow call", "a stop of all threads")
+	for late := time.Now().Add(longestWork); time.Now().Before(late); time.Sleep(2 * time.Millisecond) {
+		if ambush == "" && r.actions.Load() >= enough || slices.Contains(r.underWay.present(), ambush) {
+			break
+		}
+	}
+	r.sleepUpTo(5 * time.Millisecond)
 }
 
 func (r *round) strike() {
@@ -176,6 +181,11 @@ func (r *round) strike() {
 	case hubTerminated:
 		must(r.t, syscall.Kill(r.hub, syscall.SIGTERM))
 	case connectionCut:
+		if r.dice.IntN(2) == 0 { // then many requests and events are under way
+			r.note("the connection is silent first")
+			r.proxy.BlackHole()
+			r.sleepUpTo(200 * time.Millisecond)
+		}
 		r.proxy.Cut()
 	case jvmKilled, supervisorKilled:
 		r.killProcess()
@@ -229,7 +239,7 @@ func (r *round) freeze(victim *client) {
 func (r *round) startCounter() {
 	r.counter = mcptest.Start(r.t, mcptest.Options{Env: r.env, Dir: r.workspace, Name: "counter"})
 	r.counter.Must(r.t, "start_session", args{"session": r.session})
-	engine := pick(r.dice, "stop", "auto")
+	engine := pick(r.dice, r.engines...)
 	r.note("the counter uses the engine %s", engine)
 	r.countedBy = r.counter.Must(r.t, "set_breakpoint", args{
 		"class": "Stone", "line": r.fixture.Line(r.t, "counted"), "captures": []string{"turn", "id", "grain"},
@@ -266,7 +276,7 @@ func (r *round) check() {
 		r.hub = 0
 	}
 	if r.program == launched && !programLives {
-		must(t, r.nothingLeft(ctx))
+		must(t, noneLeft(ctx, r.launchedProcesses))
 	}
 	settled := programLives && !sessionLives && !r.early
 	if settled {
@@ -286,9 +296,10 @@ func (r *round) check() {
 		r.counter.Close()
 	}
 	if r.program == launched {
-		must(t, r.nothingLeft(ctx))
+		must(t, noneLeft(ctx, r.launchedProcesses))
 		return
 	}
+	must(t, noneLeft(ctx, rescuersOf(r.proxy.Port())))
 	if programLives {
 		if !settled {
 			r.settle(ctx)
