@@ -17,7 +17,7 @@ const versionTime = 5 * time.Second
 
 // Install checks this binary against the one on PATH, the runtime folder and the hub. It starts no hub.
 func Install(ctx context.Context, executable, build string) []Finding {
-	findings := []Finding{{OK, "Tandem", build + " at " + executable, ""}, checkPath(ctx, executable)}
+	findings := []Finding{{OK, "Tandem", build + " at " + executable, ""}, checkPath(ctx, executable, build)}
 	folder := checkFolder()
 	if findings = append(findings, folder); folder.Verdict == Broken {
 		return findings
@@ -25,7 +25,7 @@ func Install(ctx context.Context, executable, build string) []Finding {
 	return append(findings, checkHub(build))
 }
 
-func checkPath(ctx context.Context, executable string) Finding {
+func checkPath(ctx context.Context, executable, build string) Finding {
 	const subject = "PATH"
 	found, err := exec.LookPath("tandem")
 	if err != nil {
@@ -37,12 +37,15 @@ func checkPath(ctx context.Context, executable string) Finding {
 	}
 	ctx, cancel := context.WithTimeout(ctx, versionTime)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, found, "version")
+	cmd := exec.CommandContext(ctx, found, "--version")
 	cmd.WaitDelay = time.Second
 	out, _ := cmd.Output()
 	version, told := strings.CutPrefix(strings.TrimSpace(string(out)), "tandem ")
 	if !told {
 		version = "version unknown"
+	}
+	if version == build && build != "dev" { // npm puts a launcher on PATH, which starts this binary
+		return Finding{OK, subject, "finds this version, at " + found, ""}
 	}
 	return Finding{Warning, subject, fmt.Sprintf("finds another binary first: %s (%.60s)", found, version),
 		"Clients that run `tandem` get that one. Replace it, or put this binary's folder before it."}

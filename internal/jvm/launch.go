@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -125,7 +125,12 @@ func withChosenJDK(spec launch.Spec, host launch.Host) (map[string]string, error
 	}
 	java, err := jdk.FindJava(host, spec)
 	env := map[string]string{"JAVA_HOME": jdk.Home(java), "PATH": host.Getenv("PATH")}
-	maps.Copy(env, spec.Env)
+	for name, value := range spec.Env {
+		if runtime.GOOS == "windows" && strings.EqualFold(name, "PATH") { // usually spelt Path there
+			name = "PATH"
+		}
+		env[name] = value
+	}
 	env["PATH"] = filepath.Dir(java) + string(os.PathListSeparator) + env["PATH"]
 	return env, err
 }

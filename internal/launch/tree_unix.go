@@ -31,15 +31,24 @@ type tree struct {
 func startTree(cmd *exec.Cmd, inTerminal bool) (*tree, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !inTerminal}
 	tieToSupervisor(cmd.SysProcAttr)
+	var line *tether
+	if !adoptsOrphans {
+		var err error
+		if line, err = newTether(); err != nil {
+			return nil, err
+		}
+	}
 	if err := cmd.Start(); err != nil {
+		line.release()
 		return nil, err
 	}
+	line.hold(cmd.Process.Pid, !inTerminal)
 	t := &tree{pid: cmd.Process.Pid, exited: make(chan int, 1), gone: make(chan struct{})}
-	go t.reap()
+	go t.reap(line)
 	return t, nil
 }
 
-func (t *tree) reap() {
+func (t *tree) reap(line *tether) {
 	for {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, 0, nil)
@@ -53,6 +62,7 @@ func (t *tree) reap() {
 			t.exited <- exitCode(status)
 		}
 	}
+	line.release()
 	for !adoptsOrphans && len(family(os.Getpid())) > 0 {
 		time.Sleep(orphanPoll)
 	}

@@ -131,7 +131,7 @@ func (t *tree) terminate() { _ = windows.GenerateConsoleCtrlEvent(windows.CTRL_C
 func (t *tree) kill() {
 	isProcessInJob := kernel32("IsProcessInJob")
 	for _, pid := range t.members() {
-		handle, err := windows.OpenProcess(windows.PROCESS_TERMINATE|windows.PROCESS_QUERY_LIMITED_INFORMATION, false, pid)
+		handle, err := windows.OpenProcess(windows.PROCESS_TERMINATE|windows.PROCESS_QUERY_INFORMATION, false, pid)
 		if err != nil {
 			continue
 		}
