@@ -47,8 +47,8 @@ func TestVersionFollowsGit(t *testing.T) {
 		t.Helper()
 		r, err := describe(dir, "")
 		check(t, err)
-		if strings.Contains(want, "STAMP") {
-			want = strings.Replace(want, "STAMP", "20260102030405-"+git(t, dir, "rev-parse", "HEAD")[:12], 1)
+		if before, after, found := strings.Cut(want, "STAMP"); found {
+			want = before + "20260102030405-" + git(t, dir, "rev-parse", "HEAD")[:12] + after
 		}
 		if r.version != want || parseVersion(r.version) == nil {
 			t.Errorf("version %q, want %q", r.version, want)
