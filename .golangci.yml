@@ -23,7 +23,7 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["${base-path}/jdwp/**", "${base-path}/capture/**", "${base-path}/internal/launch/**", "${base-path}/internal/source/**", "${base-path}/internal/suggest/**", "${base-path}/internal/printable/**", "!$test"]
+          files: ["${base-path}/jdwp/**", "${base-path}/capture/**", "${base-path}/internal/launch/**", "${base-path}/internal/source/**", "${base-path}/internal/suggest/**", "${base-path}/internal/printable/**", "${base-path}/internal/mcphttp/**", "${base-path}/internal/dist/**", "!$test"]
           deny: &ours
             - pkg: github.com/tandem-debug/tandem
               desc: see the import rules in docs/architecture.md

@@ -19,7 +19,10 @@ VSIX    = dist/tandem-$(TARGET).vsix
 # The packages that have tests for each JDK, or with the tag `all`. For the others, test-all would only repeat test.
 WIDER_PACKAGES = $(sort $(dir $(shell grep -rlE 'jvmtest\.Each|^//go:build (.* )?all( |$$)' --include='*_test.go' .)))
 
-.PHONY: build vsix dist demo test test-all test-vscode screenshots lint bench soak fuzz clean
+# What the tests of test-all look for, as .ci/with names it.
+WIDER_NEEDS = node node22 jdks kotlin maven gradle tomcat frameworks h2 guava jacoco nvim helix
+
+.PHONY: build vsix dist demo tools test test-all test-vscode screenshots lint bench soak fuzz clean
 .NOTPARALLEL:
 
 build:
@@ -35,12 +38,17 @@ dist: $(EXTENSION)/node_modules
 demo: build
 	@CGO_ENABLED=0 go run -trimpath ./internal/demo -tandem $(BINARY)
 
+# Installs at once all that lint and test-all would install as they go.
+tools: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
+	.ci/with vscode $(WIDER_NEEDS) -- true
+	for tool in golangci-lint luacheck lua-language-server; do .ci/tool $$tool || exit; done
+
 test:
 	.ci/test ./...
 
 # `test` has had the race detector. With it, the five JDKs take too long for CI; `make test-all RACE=on` keeps it.
 test-all: test $(TSCLIENT)/node_modules test-vscode
-	RACE=$(or $(RACE),off) .ci/with node jdks kotlin maven gradle tomcat frameworks h2 guava jacoco nvim helix -- .ci/test -tags all -timeout 25m $(WIDER_PACKAGES)
+	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m $(WIDER_PACKAGES)
 
 test-vscode: vsix
 	$(NPM) --prefix $(EXTENSION) test
@@ -50,7 +58,7 @@ screenshots: vsix
 	cd $(EXTENSION) && TANDEM_VSIX=$(VSIX) ../.ci/with node vscode -- node --import tsx test/e2e/screenshots.ts
 
 lint: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
-	lint=$$(.ci/tool golangci-lint) && "$$lint" run --allow-serial-runners --build-tags all ./...
+	lint=$$(.ci/tool golangci-lint) && CGO_ENABLED=0 "$$lint" run --allow-serial-runners --build-tags all ./...
 	CGO_ENABLED=0 GOOS=windows go vet -tags all ./...
 	CGO_ENABLED=0 GOOS=darwin go vet -tags all ./...
 	$(NPM) --prefix $(TSCLIENT) run lint

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -22,10 +21,17 @@ type Fixture struct {
 	Classes string // shared between tests: read only
 }
 
+// startDir is read before a test can change it. Under -trimpath, the binary does not know where its sources are.
+var startDir, _ = os.Getwd()
+
 // Root returns the top of the checkout.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	panic("the tests must be started inside the checkout, not in " + startDir)
 }
 
 // Compile compiles testdata/NAME (or an absolute folder) with -g, or with the given javac flags instead.
