@@ -21,6 +21,8 @@ const (
 	maxMessageBytes = 4 << 20
 	// lastAnswersTime is how long requests that came before the end of input have to be answered.
 	lastAnswersTime = time.Second
+	// crowdedCalls is how many calls may be unanswered before the next waits for the replies that are being written.
+	crowdedCalls = 4
 
 	cancellation = "notifications/cancelled"
 )
@@ -55,6 +57,7 @@ func (c *connection) Close() error { return c.closeOnce() }
 
 func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
 	for {
+		c.awaitWrites()
 		line, err := c.readLine()
 		if len(line) == 0 && err != nil {
 			c.inputEnded()
@@ -75,6 +78,18 @@ func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
 			c.track(request)
 		}
 		return message, nil
+	}
+}
+
+// awaitWrites keeps an agent that reads no replies from making the hub hold any number of them.
+// It blocks only while a write is stuck, never for calls that merely wait.
+func (c *connection) awaitWrites() {
+	c.mu.Lock()
+	crowded := len(c.unanswered) > crowdedCalls
+	c.mu.Unlock()
+	if crowded {
+		c.turn <- struct{}{}
+		<-c.turn
 	}
 }
 
