@@ -73,7 +73,7 @@ func (f *feed) tell(ctx context.Context, update session.Update) {
 		f.say("%d bytes of output were not shown: the program printed faster than this editor read.", update.MissedOutput)
 	}
 	for _, chunk := range update.Output {
-		f.out.event("output", dap.OutputEventBody{Category: string(chunk.Stream), Output: chunk.Text})
+		f.out.event("output", dap.OutputEventBody{Category: string(chunk.Stream), Output: f.programText(chunk.Text)})
 	}
 	f.tellHits(update.Hits, update.MissedHits)
 	for _, activity := range update.Activity {

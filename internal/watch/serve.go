@@ -109,7 +109,7 @@ func (w *watcher) failStart(cause error) error {
 	if !exited || early.Code <= 0 {
 		return cause
 	}
-	return w.out.Encode(message{Stderr: "tandem: " + harmless(cause.Error()) + "\n", Exit: &early.Code})
+	return w.out.Encode(message{Stderr: "tandem: " + printable.Lines(cause.Error()) + "\n", Exit: &early.Code})
 }
 
 // follow takes hits from Hits and not from the update, since only that masks them and obeys agentAccess.
@@ -190,6 +190,7 @@ func (w *watcher) refresh(ctx context.Context) session.Status {
 // showHits prints the hits that there are now. Later ones wait for the next round, so that a flood starves nothing.
 func (w *watcher) showHits(ctx context.Context) error {
 	page, err := w.member.Hits(ctx, capture.Query{BreakpointID: string(w.point.ID), After: w.lastID}, 0)
+	rewordErrors(page.Hits)
 	for batch := range slices.Chunk(page.Hits, batchHits) {
 		var text strings.Builder
 		if !w.JSON {
@@ -232,7 +233,7 @@ func (w *watcher) showOutput(update session.Update) {
 	for _, chunk := range update.Output {
 		raw.WriteString(chunk.Text)
 	}
-	if text := harmless(raw.String()); text != "" {
+	if text := printable.Lines(raw.String()); text != "" {
 		w.midLine = !strings.HasSuffix(text, "\n")
 		w.send(message{Stderr: text})
 	}
@@ -259,7 +260,7 @@ func (w *watcher) finish(ctx context.Context, client *session.Client, reason str
 	end := endLine{Event: "end", Reason: reason, Hits: max(w.lastOrdinal, w.point.Hits), Dropped: w.dropped, ConditionErrors: w.point.ConditionErrors}
 	said := []string{hits(end.Hits)}
 	if end.Hits == 0 && w.point.WhyNoHits != "" {
-		end.WhyNoHits, said[0] = w.point.WhyNoHits, "no hits: "+w.point.WhyNoHits
+		end.WhyNoHits, said[0] = inFlags(w.point.WhyNoHits), "no hits: "+w.point.WhyNoHits
 	} else if end.ConditionErrors > 0 {
 		said = append(said, "the condition failed "+session.Times(end.ConditionErrors))
 	}
@@ -289,7 +290,7 @@ func (w *watcher) finish(ctx context.Context, client *session.Client, reason str
 }
 
 func (w *watcher) note(format string, args ...any) {
-	text := "tandem: " + printable.Line(fmt.Sprintf(format, args...)) + "\n"
+	text := "tandem: " + printable.Line(inFlags(fmt.Sprintf(format, args...))) + "\n"
 	if w.midLine {
 		text, w.midLine = "\n"+text, false
 	}

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -120,17 +121,19 @@ func displayWidth(text string) (columns int) {
 	return columns
 }
 
-// harmless spells out all control characters but line ends and tabs.
-func harmless(output string) string {
-	var out strings.Builder
-	output = strings.ReplaceAll(output, "\r\n", "\n")
-	for {
-		at := strings.IndexAny(output, "\n\t")
-		if at < 0 {
-			return out.String() + printable.Line(output)
+// inFlags words a refusal for the command line, where allowEval has another name.
+func inFlags(text string) string {
+	return strings.NewReplacer("set allowEval", "pass --allow-eval", "without allowEval", "without --allow-eval").Replace(text)
+}
+
+func rewordErrors(hits []capture.Hit) {
+	for i, hit := range hits {
+		hits[i].Captures = slices.Clone(hit.Captures) // they may be the store's own
+		for at, result := range hit.Captures {
+			if result.Error != "" {
+				hits[i].Captures[at].Error = inFlags(result.Error)
+			}
 		}
-		out.WriteString(printable.Line(output[:at]) + output[at:at+1])
-		output = output[at+1:]
 	}
 }
 

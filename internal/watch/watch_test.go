@@ -109,7 +109,7 @@ func TestALaunchedProgramsHitsOutputAndExitCode(test *testing.T) {
 	stdout, stderr := t.run(t.watch("sale.note sale.customer.password n -- TILL 6 3"), 3)
 	t.matches(stdout, `^# +time +thread +sale.note +sale.customer.password +n\n`, `main +null +<redacted> +0\n`, `main +"null" `,
 		`main +1 `, `main +"1" +<customer is null> +3\n`, `main +"a\\n\\u001b`)
-	t.matches(stderr, `\nopen \\x1b\[31mred\n`, `6 hits; the program exited with code 3\n$`)
+	t.matches(stderr, `\nopen \\u001b\[31mred\n`, `6 hits; the program exited with code 3\n$`)
 }
 
 func TestWatchesShareAnAttachedProgramAndLeaveItRunning(test *testing.T) {
