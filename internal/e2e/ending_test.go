@@ -197,7 +197,7 @@ func TestKilledHubEndsALaunchedProgramAndFreesAnAttachedOne(t *testing.T) {
 		launched := r.editorRuns(r.editor)
 		r.editorStops(launched, "ann", 1, "net")
 		attached, jvm := r.service()
-		r.agent.call("start_session", attaching(jvm))
+		r.agent.call("start_session", args{"attach": args{"pid": jvm.PID}})
 		r.agentStops(attached, "bob", 2, "net")
 
 		pid := jvmtest.HubPID(r.hub)
@@ -219,6 +219,7 @@ func TestKilledHubEndsALaunchedProgramAndFreesAnAttachedOne(t *testing.T) {
 		}
 
 		jvm.AwaitListening(t)
+		jvm.AwaitListening(t) // after the rescuer's visit
 		r.agent = r.newAgent("next")
 		r.agent.call("start_session", attaching(jvm))
 		r.agent.status().Expect(t, want{"shared": true})
