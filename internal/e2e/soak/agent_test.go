@@ -35,10 +35,11 @@ func (a *agent) call(ctx context.Context, kind, tool string, arguments args) (re
 }
 
 // try gives up on a call that waits for a stop, as an agent's host may.
-func (a *agent) try(ctx context.Context, kind, tool string, arguments args) {
+func (a *agent) try(ctx context.Context, kind, tool string, arguments args) mcptest.Reply {
 	ctx, cancel := context.WithTimeout(ctx, pick(a.dice, 5*time.Millisecond, 100*time.Millisecond, 300*time.Millisecond))
 	defer cancel()
-	_, _ = a.call(ctx, kind, tool, arguments)
+	reply, _ := a.call(ctx, kind, tool, arguments)
+	return reply
 }
 
 func (a *agent) begin(ctx context.Context, kind string, arguments args) (string, error) {
@@ -124,7 +125,9 @@ func (a *agent) actAtStop(ctx context.Context, stop string) {
 		a.try(ctx, "variables", "get_variables", args{"stop_id": stop})
 	default:
 		kind, text := a.expression()
-		a.try(ctx, kind, "eval", args{"stop_id": stop, "code": text})
+		if result := a.try(ctx, kind, "eval", args{"stop_id": stop, "code": text}).Get("result"); result.Text("status") == "ok" {
+			a.evaluated(text, result.Text("value.value"))
+		}
 	}
 }
 

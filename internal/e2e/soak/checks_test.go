@@ -73,6 +73,8 @@ func TestChecksCanFail(t *testing.T) {
 		_, err = checkResults(results)
 		wantFailure(t, err, "wrong result")
 
+		wantFailure(t, r.counterIsAlone(briefly(t)), "keeps something")
+		wantFailure(t, checkValue("sacks.get(1)", "rye"), "wrong value")
 		wantFailure(t, c.toldOfTheEnd(briefly(t)), "not told")
 		wantFailure(t, noneLeft(briefly(t), rescuersOf(r.proxy.Port())), " rescue ")
 		wantFailure(t, r.hubEnded(briefly(t)), "still runs")

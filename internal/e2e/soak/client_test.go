@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -150,4 +151,20 @@ func (c *client) expression() (kind, text string) {
 		return "a slow call", "pause(100)"
 	}
 	return "evaluate", c.capture()
+}
+
+// checkValue knows the expressions whose value is the same on every thread at every moment.
+func checkValue(expression, got string) error {
+	want, known := map[string]string{"pause(100)": "100", "sacks.get(1)": "wheat", "sacks.toString()": "[rye, wheat, spelt]"}[expression]
+	if known && strings.Trim(got, `"`) != want {
+		return fmt.Errorf("%s has a wrong value: %s, want %s", expression, got, want)
+	}
+	return nil
+}
+
+func (c *client) evaluated(expression, got string) {
+	c.round.seen.add("checked: a value at a stop", 1)
+	if err := checkValue(expression, got); err != nil {
+		c.round.t.Error(c.name, err)
+	}
 }

@@ -121,7 +121,10 @@ func (e *editor) actAtStop(ctx context.Context) {
 		})
 	default:
 		kind, text := e.expression()
-		_ = e.call(ctx, kind, "evaluate", args{"expression": text, "frameId": stack.StackFrames[0].Id, "context": "repl"}, nil)
+		var body dap.EvaluateResponseBody
+		if e.call(ctx, kind, "evaluate", args{"expression": text, "frameId": stack.StackFrames[0].Id, "context": "repl"}, &body) == nil {
+			e.evaluated(text, body.Result)
+		}
 	}
 }
 

@@ -164,6 +164,7 @@ func (r *round) strike() {
 		r.clients[0].kill() // the supervisor's parent, which would see it die
 	}
 	r.note("FAULT: %s", r.fault)
+	r.seen.add(struck, 1)
 	for _, action := range r.underWay.present() {
 		r.seen.add("under way at a fault: "+action, 1)
 	}
@@ -247,6 +248,17 @@ func (r *round) startCounter() {
 	}).Text("breakpointId")
 }
 
+// counterIsAlone holds once the session has forgotten the others, with their breakpoints and their stops.
+func (r *round) counterIsAlone(ctx context.Context) error {
+	return eventually(ctx, func() error {
+		status := r.counter.Must(r.t, "session_status", nil)
+		if len(status.List("clients")) != 1 || len(status.List("breakpoints")) != 1 || status.Has("stops") {
+			return fmt.Errorf("the session keeps something of a client that has gone: %s", status)
+		}
+		return nil
+	})
+}
+
 // checkHits compares what Tandem has recorded with the program's own count.
 func (r *round) checkHits(passes int) error {
 	page := r.counter.Must(r.t, "list_hits", args{"breakpoint_id": r.countedBy, "limit": 20})
@@ -289,6 +301,7 @@ func (r *round) check() {
 		must(t, c.depart(ctx, hubLives))
 	}
 	if r.counted && sessionLives {
+		must(t, r.counterIsAlone(ctx))
 		must(t, r.checkHits(r.settle(ctx)))
 		settled = true
 	}

@@ -22,6 +22,8 @@ const (
 	lanes = 4
 	// mostFailures ends a run that has shown enough.
 	mostFailures = 20
+	// struck is what the tally calls a fault of any kind.
+	struck = "faults"
 )
 
 type fault string
@@ -132,29 +134,35 @@ func TestSoak(t *testing.T) {
 	}
 	jvmtest.Binary(t) // a failed build is reported once, and not by each lane
 	fixture := jvmtest.Compile(t, jvmtest.Default(t), "soak")
-	var next, ran, failed atomic.Int64
+	var next, failed atomic.Int64
 	var seen tally
 	var all sync.WaitGroup
 	for range min(lanes, len(scenes)) {
 		all.Go(func() {
 			// A failure can spoil the hub and the JVM, so the lane is then made anew.
-			for int(next.Load()) < len(scenes) && failed.Load() < mostFailures {
-				if !t.Run("lane", func(t *testing.T) {
+			for spoilt := true; spoilt && int(next.Load()) < len(scenes) && failed.Load() < mostFailures; {
+				if spoilt = !t.Run("lane", func(t *testing.T) {
 					l := newLane(t, fixture, &seen)
 					for i := next.Add(1) - 1; int(i) < len(scenes); i = next.Add(1) - 1 {
-						if ran.Add(1); !l.play(scenes[i]) {
+						if !l.play(scenes[i]) {
 							return
 						}
 					}
 					l.finish()
-				}) {
+				}); spoilt {
 					failed.Add(1)
 				}
 			}
 		})
 	}
 	all.Wait()
-	t.Logf("%d faults, %d failures\n%s", ran.Load(), failed.Load(), &seen)
+	t.Logf("%d faults in %d rounds, %d failures\n%s", seen.counts[struck], len(scenes), failed.Load(), &seen)
+	// Any one request may be refused, so without this a run would pass in which all were.
+	for action, enoughFaults := range map[string]int{"attach": 20, "join": 20, "set breakpoints": 20, "pause": 100, "step": 100, "resume": 100, "evaluate": 100} {
+		if seen.counts[struck] >= enoughFaults && seen.counts["done: "+action] == 0 {
+			t.Errorf("no client ever got to do this: %s", action)
+		}
+	}
 }
 
 // tally shows what a run has really covered.
