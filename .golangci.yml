@@ -35,7 +35,7 @@ linters:
           deny: *ours
         on-the-base:
           list-mode: lax
-          files: ["${base-path}/internal/target/**", "${base-path}/internal/service/**", "${base-path}/internal/investigate/story/**", "${base-path}/internal/python/**", "${base-path}/internal/js/**", "!$test"]
+          files: ["${base-path}/internal/target/**", "${base-path}/internal/service/**", "${base-path}/internal/investigate/story/**", "${base-path}/internal/record/**", "!$test"]
           allow:
             - github.com/tandem-debug/tandem/capture$
             - github.com/tandem-debug/tandem/internal/launch$
@@ -120,6 +120,32 @@ linters:
             - github.com/tandem-debug/tandem/internal/suggest$
             - github.com/tandem-debug/tandem/internal/target$
             - github.com/tandem-debug/tandem/jdwp$
+          deny: *ours
+        python:
+          list-mode: lax
+          files: ["${base-path}/internal/python/**", "!$test"]
+          allow:
+            - github.com/tandem-debug/tandem/capture$
+            - github.com/tandem-debug/tandem/internal/launch$
+            - github.com/tandem-debug/tandem/internal/printable$
+            - github.com/tandem-debug/tandem/internal/python/
+            - github.com/tandem-debug/tandem/internal/record$
+            - github.com/tandem-debug/tandem/internal/source$
+            - github.com/tandem-debug/tandem/internal/suggest$
+            - github.com/tandem-debug/tandem/internal/target$
+          deny: *ours
+        js:
+          list-mode: lax
+          files: ["${base-path}/internal/js/**", "!$test"]
+          allow:
+            - github.com/tandem-debug/tandem/capture$
+            - github.com/tandem-debug/tandem/internal/js/
+            - github.com/tandem-debug/tandem/internal/launch$
+            - github.com/tandem-debug/tandem/internal/printable$
+            - github.com/tandem-debug/tandem/internal/record$
+            - github.com/tandem-debug/tandem/internal/source$
+            - github.com/tandem-debug/tandem/internal/suggest$
+            - github.com/tandem-debug/tandem/internal/target$
           deny: *ours
         overview:
           list-mode: lax

@@ -26,7 +26,7 @@ type Value struct {
 	Kind Kind
 	Type string
 	// Text is the value of a primitive, string or enum. A lone UTF-16 surrogate is kept as its three WTF-8 bytes.
-	// For KindUnexpanded it replaces the usual <Type@id>.
+	// For KindUnexpanded it replaces the usual <Type@id>, and for KindNull the word null.
 	Text string
 	// ID tells one object from another while the program runs.
 	ID string

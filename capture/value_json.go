@@ -18,9 +18,12 @@ func (v Value) appendJSON(out []byte) []byte {
 	switch v.Kind {
 	case KindPrimitive, KindString, KindEnum:
 		out = append(out, `,"value":`...)
-		if v.Kind == KindPrimitive && !v.Textual && json.Valid([]byte(v.Text)) {
+		switch literal := v.Kind == KindPrimitive && !v.Textual; {
+		case literal && json.Valid([]byte(v.Text)):
 			out = append(out, v.Text...)
-		} else {
+		case literal && (v.Text == "True" || v.Text == "False"):
+			out = strconv.AppendBool(out, v.Text == "True")
+		default:
 			out = appendQuoted(out, v.Text+v.cutMark(), '"')
 		}
 	case KindUnexpanded:

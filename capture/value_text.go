@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -11,7 +12,7 @@ func (v Value) String() string { return string(v.appendText(nil)) }
 func (v Value) appendText(out []byte) []byte {
 	switch v.Kind {
 	case KindNull:
-		out = append(out, "null"...)
+		out = append(out, cmp.Or(v.Text, "null")...)
 	case KindUnexpanded:
 		out = append(out, v.identity(simpleName(v.Type))...)
 		if v.Sized {

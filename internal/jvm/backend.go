@@ -44,7 +44,7 @@ func (*Backend) CheckExpression(text string) error {
 	return err
 }
 
-// Discover is part of target.Backend.
+// Discover is part of target.Discoverer.
 func (*Backend) Discover(ctx context.Context) ([]target.Process, error) {
 	jvms, err := discover.List(ctx)
 	processes := make([]target.Process, len(jvms))

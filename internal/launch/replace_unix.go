@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -54,6 +55,23 @@ func takeOver(r Replacement) (*takeover, error) {
 	}
 	_ = process.Signal(syscall.SIGCONT) // a job that was suspended cannot obey otherwise
 	return t, nil
+}
+
+func withAdditions(env []string, additions []Addition) []string {
+	env = slices.Clone(env)
+	for _, a := range additions {
+		setting := a.Name + "=" + a.Value
+		at := slices.IndexFunc(env, func(old string) bool { return strings.HasPrefix(old, a.Name+"=") })
+		if at < 0 {
+			env = append(env, setting)
+			continue
+		}
+		if old := env[at][len(a.Name)+1:]; old != "" && a.Separator != "" {
+			setting += a.Separator + old
+		}
+		env[at] = setting
+	}
+	return env
 }
 
 // claim keeps two supervisors from both restoring one service.
@@ -165,7 +183,9 @@ func (s *supervisor) replace(r Replacement) error {
 	case <-s.signals:
 		err = errors.New("the supervisor was told to stop")
 	default:
-		s.program, err = run(t.command(r.Options...), false)
+		debugged := t.command(r.Options...)
+		debugged.Env = withAdditions(debugged.Env, r.Additions)
+		s.program, err = run(debugged, false)
 	}
 	if err != nil {
 		s.fail(err, t.restore())

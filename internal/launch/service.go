@@ -20,11 +20,20 @@ type Service struct {
 	StopWait time.Duration `json:"stopWait,omitempty"`
 }
 
-// Replacement has a supervisor stop a service, run it again with Options, and restore it afterwards.
+// Replacement has a supervisor stop a service, run it again under the debugger, and restore it afterwards.
 type Replacement struct {
 	Service
-	// Options go after the program's name, and are all that differs from the service.
-	Options []string `json:"options"`
+	// Options go after the program's name. They and Additions are all that differs from the service.
+	Options   []string   `json:"options"`
+	Additions []Addition `json:"additions,omitempty"`
+}
+
+// Addition goes into an environment variable, whose value only the supervisor knows.
+type Addition struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	// Separator stands between Value and what the variable held. Without one, Value replaces that.
+	Separator string `json:"separator,omitempty"`
 }
 
 // Receipt says what became of a service.

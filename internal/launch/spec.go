@@ -5,6 +5,9 @@ import "time"
 
 // Spec is what a client asked to debug. Relative paths start at Dir, but Dir, JDK and JavaExec at the client's directory.
 type Spec struct {
+	// Runtime names the back end. Empty, "auto" and "backend" leave it to be told from the rest.
+	Runtime string
+
 	// Attach, when set, names a running program; only SourcePaths applies beside it.
 	Attach *Attach
 	// Listen, when set, is where programs that others start connect to; only SourcePaths applies beside it.
@@ -18,6 +21,11 @@ type Spec struct {
 	Command []string
 	// Program is a source file to run.
 	Program string
+	// Module is a module to run, as by python -m.
+	Module string
+	// RuntimeExec is the interpreter of Program or Module, and RuntimeArgs are its own options.
+	RuntimeExec string
+	RuntimeArgs []string
 
 	Jar       string
 	MainClass string // "module/class" runs a named module
@@ -52,5 +60,6 @@ type Attach struct {
 	Host    string
 	Port    int
 	PID     int
+	URL     string        // part of the address of the page that is meant, in a browser
 	Timeout time.Duration // how long to keep trying; zero means the back end's default
 }

@@ -86,7 +86,7 @@ func (c *Client) SetName(name string) {
 
 // Discover lists the debuggable programs on this machine.
 func (c *Client) Discover(ctx context.Context) ([]target.Process, error) {
-	return c.registry.backend.Discover(ctx)
+	return c.registry.backend.(target.Discoverer).Discover(ctx)
 }
 
 // Sessions lists every session of the hub.

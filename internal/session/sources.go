@@ -20,6 +20,9 @@ func (t *liveTarget) Sources() (*source.Finder, *source.Cache) {
 	return t.run.sources, t.session.registry.SourceCache
 }
 
+// Workspace is part of target.Observer.
+func (t *liveTarget) Workspace() string { return t.session.workspace }
+
 // SourcePath finds the file for a location's or a hit's Source, in the member's spelling, or returns "".
 func (m *Member) SourcePath(relative string) string {
 	s := m.session

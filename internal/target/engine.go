@@ -51,13 +51,16 @@ type Unrecorded struct {
 	// OutOfScope are as in Pass, and ScopeError is the Failure of one of them.
 	OutOfScope int
 	ScopeError string
+	// Failed had a condition without a value, and Failure says why for the last of them.
+	Failed  int
+	Failure string
 	// Dropped were hits, for which the target had no room.
 	Dropped int
 }
 
 // Passes adds up the counts.
 func (u Unrecorded) Passes() int {
-	return u.False + u.OutOfScope + u.Filtered + u.RateLimited + u.Dropped
+	return u.False + u.OutOfScope + u.Failed + u.Filtered + u.RateLimited + u.Dropped
 }
 
 // Recorded is a hit that a probe took.

@@ -22,12 +22,14 @@ type Thread struct {
 
 // Location is a place in loaded code.
 type Location struct {
+	// Class is the module's name for code that is in no class.
 	Class string
 	// Loader tells apart copies of one class. It is set for hits and bindings, and only where it is not the usual one.
 	Loader string
 	Method string
 	Line   int // -1 without line data
-	// Source names the source file relative to its root, with slashes: "shop/Order.java". It may be empty.
+	// Source names the source file relative to its root, with slashes: "shop/Order.java". It may be empty. In a
+	// runtime without packages the root is the workspace, and a file outside that has its whole path.
 	Source string
 	// File is set only in the frames of a Halt, since finding it can take time.
 	File File
@@ -89,6 +91,8 @@ type ThreadState struct {
 	Virtual bool
 	Frames  []Location
 	Depth   int // of the whole stack
+	// RuntimeFrames counts the Frames, from the top, that are the runtime's own code.
+	RuntimeFrames int
 	// Holds names the locks that it is known to own.
 	Holds []string
 	// WaitsFor names the lock that it is trying to take, and Owner has that, if known.
@@ -157,6 +161,8 @@ type Completion struct {
 // Thrown describes the exception of a stop, or one of its causes.
 type Thrown struct {
 	Type string
+	// Expression reads it at the stop.
+	Expression string
 	// Message is a string or null.
 	Message capture.Result
 	// Caught is false when the runtime found no handler for it.

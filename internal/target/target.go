@@ -15,10 +15,12 @@ var ErrGone = errors.New("the program has ended")
 
 // Backend debugs the programs of one runtime.
 type Backend interface {
+	Runtime() Runtime
+	// Recognises reports whether a command line, as typed or as a process has it, runs a program of the runtime.
+	// dir and getenv lead to the file that it names. It runs nothing.
+	Recognises(argv []string, dir string, getenv func(string) string) bool
 	// CheckExpression refuses text that is not an expression of the runtime's language.
 	CheckExpression(text string) error
-	// Discover lists the runtime's processes on this machine without disturbing them.
-	Discover(ctx context.Context) ([]Process, error)
 	// Prepare readies a launch. The caller runs its command.
 	Prepare(ctx context.Context, spec launch.Spec, host launch.Host) (Launch, error)
 	// Listen waits for programs that others start.
@@ -27,6 +29,11 @@ type Backend interface {
 	Address(ctx context.Context, attach launch.Attach) (string, error)
 	// Attach connects to the program at an address that Address gave.
 	Attach(ctx context.Context, address string, attach launch.Attach) (Target, error)
+}
+
+// Discoverer is a Backend that can list its processes on this machine without disturbing them.
+type Discoverer interface {
+	Discover(ctx context.Context) ([]Process, error)
 }
 
 // Listener is an address that programs connect to.
@@ -53,7 +60,7 @@ type Launch interface {
 type Shape int
 
 const (
-	// Direct is a command that is the program itself.
+	// Direct is a command that is the program itself. Its child processes may be further targets.
 	Direct Shape = iota
 	// Build has any number of targets while it runs.
 	Build
@@ -132,6 +139,8 @@ type Info struct {
 
 // Observer is the session, as one target sees it. No method waits for a target or a client.
 type Observer interface {
+	// Workspace is the folder from which the Source of a Location starts, where the runtime has no packages to go by.
+	Workspace() string
 	// OwnSource reports whether a Location's Source is one of the user's own files, and not a library's.
 	OwnSource(source string) bool
 	// Reading says how a breakpoint's expressions are read just now, or false if it is no longer wanted.
