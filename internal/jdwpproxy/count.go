@@ -8,6 +8,7 @@ import (
 
 // A command is its set in the high byte and its number in the low one.
 const (
+	suspendVM      = 1<<8 | 8
 	resumeVM       = 1<<8 | 9
 	resumeThread   = 11<<8 | 3
 	compositeEvent = 64<<8 | 100
@@ -46,7 +47,7 @@ type counter struct {
 	answered int // the greatest depth whose reply the debugger has
 	finished []int
 
-	threadEvents atomic.Int64
+	threadEvents, freezes atomic.Int64
 }
 
 func (c *counter) toDebugger(p packet) {
@@ -64,6 +65,9 @@ func (c *counter) toDebugger(p packet) {
 }
 
 func (c *counter) fromDebugger(p packet) {
+	if p.command() == suspendVM {
+		c.freezes.Add(1)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {

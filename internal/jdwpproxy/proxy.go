@@ -92,6 +92,9 @@ func (p *Proxy) RoundTrips() []int { return p.counter.take() }
 // ThreadEvents counts the starts and ends of threads that the JVM has reported.
 func (p *Proxy) ThreadEvents() int { return int(p.counter.threadEvents.Load()) }
 
+// Freezes counts the debugger's commands to suspend all threads.
+func (p *Proxy) Freezes() int { return int(p.counter.freezes.Load()) }
+
 // Cut hangs up on both sides of the present connection, if there is one. The next debugger is served as usual.
 func (p *Proxy) Cut() {
 	if l := p.current.Load(); l != nil {

@@ -181,8 +181,7 @@ func stateName(state jdwp.ThreadState) string {
 
 // IsVirtual reports a virtual thread. It costs nothing on a JVM that has none.
 func IsVirtual(r *mirror.Reader, id jdwp.ThreadID) bool {
-	const firstWithVirtualThreads = 19
-	if r.VM.Release < firstWithVirtualThreads {
+	if !r.VM.MayHaveVirtualThreads() {
 		return false
 	}
 	virtual, _ := mirror.Await(r, r.VM.Conn.IsVirtual(id))

@@ -68,6 +68,12 @@ func Open(ctx context.Context, conn *jdwp.Conn) (*VM, error) {
 	return vm, nil
 }
 
+// MayHaveVirtualThreads goes by the release alone.
+func (vm *VM) MayHaveVirtualThreads() bool {
+	const firstWithVirtualThreads = 19
+	return vm.Release >= firstWithVirtualThreads
+}
+
 // Pin keeps an object from being collected, and its id valid, until a matching Unpin.
 // It takes effect with the next flush.
 func (vm *VM) Pin(object jdwp.ObjectID) { vm.objects.pin(object) }

@@ -45,7 +45,7 @@ func (m *Manager) insert(r *mirror.Reader, file *rewrite.Class, probes []*probe,
 		running := all.running(class)
 		return slices.ContainsFunc(probes, func(p *probe) bool { return running[p.Method.ID] })
 	}
-	m.whenClear(r, at, busy, func(all stacks, err error) {
+	m.whenKnownClear(r, at, busy, func(all stacks, err error) {
 		running := all.running(class)
 		m.mu.Lock()
 		queued := m.queued[class]

@@ -43,6 +43,19 @@ func (m *Manager) whenClear(r *mirror.Reader, at Occasion, busy func(stacks) boo
 	}
 }
 
+// whenKnownClear is whenClear for work that changes nothing unless the stacks can be read. It spares a program with too
+// many virtual threads the suspension, since HotSpot's time to resume them all grows with the square of their number.
+func (m *Manager) whenKnownClear(r *mirror.Reader, at Occasion, busy func(stacks) bool, work func(stacks, error)) {
+	if at.Prepared == nil && !at.Frozen {
+		if _, err := virtualThreads(r); errors.Is(err, errTooManyThreads) {
+			defer hold(m.patching)()
+			work(nil, err)
+			return
+		}
+	}
+	m.whenClear(r, at, busy, work)
+}
+
 // retire switches probes off for good, and reports what they have seen.
 func (m *Manager) retire(probes []*probe) {
 	if len(probes) == 0 {
@@ -131,7 +144,7 @@ func (m *Manager) restoreWhen(r *mirror.Reader, patient bool) {
 			return running[p.Method.ID] || !m.mayRestore(p.Method.Owner, running)
 		})
 	}
-	m.whenClear(r, Occasion{}, busy, func(all stacks, err error) {
+	m.whenKnownClear(r, Occasion{}, busy, func(all stacks, err error) {
 		if err == nil {
 			m.sweep(r, all)
 		}

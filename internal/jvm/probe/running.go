@@ -40,6 +40,9 @@ func readStacks(r *mirror.Reader) (stacks, error) {
 // virtualThreads searches the heap, since the JVM lists none of them and a carrier's stack does not show its passenger's.
 // A program that has never made one is spared the search.
 func virtualThreads(r *mirror.Reader) (threads []jdwp.ThreadID, err error) {
+	if !r.VM.MayHaveVirtualThreads() {
+		return nil, nil
+	}
 	classes, err := mirror.Await(r, r.VM.Conn.ClassesBySignature("Ljava/lang/VirtualThread;"))
 	if len(classes) == 0 || classes[0].Status&jdwp.ClassInitialized == 0 {
 		return nil, err
