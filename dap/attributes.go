@@ -1,6 +1,7 @@
 package dap
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -47,7 +48,7 @@ type plan struct {
 	noDebug    bool
 }
 
-func (a editorAttributes) plan(client *session.Client) (p plan, err error) {
+func (a editorAttributes) plan() (p plan, err error) {
 	if !slices.Contains([]string{"", "thread", "all"}, a.Suspend) {
 		return p, fmt.Errorf(`suspend is %q; give "thread" or "all"`, a.Suspend)
 	}
@@ -68,13 +69,28 @@ func (a editorAttributes) plan(client *session.Client) (p plan, err error) {
 	}
 	for i, raw := range a.Captures {
 		spec, err := parseCapture(raw, p.guards)
-		if err == nil {
-			err = client.CheckBreakpoint(spec)
-		}
 		if err != nil {
 			return p, fmt.Errorf("captures[%d]: %w", i, err)
 		}
 		p.captures = append(p.captures, spec)
+	}
+	return p, nil
+}
+
+// withRuntime settles the runtime, and checks the captures in its language before anything is started.
+func (p plan) withRuntime(ctx context.Context, client *session.Client) (plan, error) {
+	if p.join != "" {
+		return p, nil
+	}
+	runtime, err := client.RuntimeOf(ctx, p.spec, each(p.captures, func(c session.BreakpointSpec) string { return c.Place.File })...)
+	if err != nil {
+		return p, err
+	}
+	p.spec.Runtime = runtime.Name
+	for i, spec := range p.captures {
+		if err := client.CheckBreakpoint(spec, runtime); err != nil {
+			return p, fmt.Errorf("captures[%d]: %w", i, err)
+		}
 	}
 	return p, nil
 }

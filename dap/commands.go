@@ -11,7 +11,7 @@ import (
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
-// commandPrefix begins no Java expression. Commands are for editors that cannot send custom requests.
+// commandPrefix begins no expression. Commands are for editors that cannot send custom requests.
 const commandPrefix = ":"
 
 type command struct {

@@ -18,7 +18,6 @@ const (
 	filterCaught    = "caught"
 	filterUncaught  = "uncaught"
 	filterUnhandled = "unhandled"
-	anyException    = "java.lang.Throwable"
 	// maxTraceFrames bounds the stack of exceptionInfo.
 	maxTraceFrames = 100
 )
@@ -32,7 +31,7 @@ func exceptionFilters() []dap.ExceptionBreakpointsFilter {
 	}
 	return []dap.ExceptionBreakpointsFilter{
 		filter(filterUncaught, "Uncaught Exceptions", "Stops where an exception is thrown that nothing will catch."),
-		filter(filterCaught, "Caught Exceptions", "Stops where an exception is thrown that will be caught, in the JDK and in libraries too."),
+		filter(filterCaught, "Caught Exceptions", "Stops where an exception is thrown that will be caught, in the runtime and in libraries too."),
 		filter(filterUnhandled, "Not Caught by My Code", "Stops where an exception is thrown that will leave the workspace's code, whatever catches it then."),
 	}
 }
@@ -64,7 +63,7 @@ var classesThenExpression = regexp.MustCompile(`(?s)^(` + className + `(?:\s*,\s
 func parseExceptionCondition(condition string) (classes []string, expression string) {
 	match := classesThenExpression.FindStringSubmatch(strings.TrimSpace(condition))
 	if match == nil {
-		return []string{anyException}, condition
+		return []string{target.AnyException}, condition
 	}
 	return each(strings.Split(match[1], ","), strings.TrimSpace), match[2]
 }
@@ -84,7 +83,7 @@ func (c *connection) exceptionInfo(ctx context.Context, member *session.Member, 
 	if err != nil {
 		return nil, err
 	}
-	details := detailsOut(thrown, "$exception")
+	details := detailsOut(thrown)
 	details.StackTrace = traceOut(details, stack)
 	return dap.ExceptionInfoResponseBody{
 		ExceptionId: details.FullTypeName, Description: details.Message, BreakMode: breakMode(thrown, stack.Stop, member.Status(ctx).Breakpoints), Details: &details,
@@ -105,15 +104,15 @@ func breakMode(thrown target.Thrown, stop session.Stop, breakpoints []session.Br
 	return "always"
 }
 
-func detailsOut(thrown target.Thrown, expression string) dap.ExceptionDetails {
-	details := dap.ExceptionDetails{TypeName: printable(lastWord(thrown.Type)), FullTypeName: printable(thrown.Type), EvaluateName: expression}
+func detailsOut(thrown target.Thrown) dap.ExceptionDetails {
+	details := dap.ExceptionDetails{TypeName: printable(lastWord(thrown.Type)), FullTypeName: printable(thrown.Type), EvaluateName: thrown.Expression}
 	if message := thrown.Message; message.Status != capture.StatusOK {
 		details.Message = printable(message.String())
 	} else if message.Value.Kind != capture.KindNull {
 		details.Message = printableLines(plainText(message.Value))
 	}
 	if thrown.Cause != nil {
-		details.InnerException = []dap.ExceptionDetails{detailsOut(*thrown.Cause, expression+".getCause()")}
+		details.InnerException = []dap.ExceptionDetails{detailsOut(*thrown.Cause)}
 	}
 	return details
 }

@@ -45,7 +45,7 @@ func (c *connection) attach(ctx context.Context, attributes attachAttributes) (a
 }
 
 func (c *connection) planLaunch(attributes launchAttributes) (plan, error) {
-	p, err := attributes.plan(c.client)
+	p, err := attributes.plan()
 	if err != nil {
 		return p, err
 	}
@@ -56,18 +56,22 @@ func (c *connection) planLaunch(attributes launchAttributes) (plan, error) {
 	if attributes.NoDebug {
 		p.noDebug, p.captures = true, nil
 	}
-	p.spec.Terminal, err = c.terminal(attributes.Console)
-	return p, err
+	if p.spec.Terminal, err = c.terminal(attributes.Console); err != nil {
+		return p, err
+	}
+	return p.withRuntime(c.leaving, c.client)
 }
 
 func (c *connection) planAttach(attributes attachAttributes) (plan, error) {
-	p, err := attributes.plan(c.client)
+	p, err := attributes.plan()
 	if err != nil {
 		return p, err
 	}
 	p.join = attributes.Session
-	p.spec, err = attributes.Spec()
-	return p, err
+	if p.spec, err = attributes.Spec(); err != nil {
+		return p, err
+	}
+	return p.withRuntime(c.leaving, c.client)
 }
 
 // configure comes before a start, since the run takes its default engine from the settings.
@@ -152,7 +156,7 @@ func (c *connection) introduce(status session.Status) {
 
 func (c *connection) tellProgram(status session.Status) {
 	if status.Listening != "" {
-		c.say("Listening on %s. Start a JVM with %s", status.Listening, status.Option)
+		c.say("Listening on %s. Start the program with %s", status.Listening, status.Option)
 		return
 	}
 	process := dap.ProcessEventBody{Name: status.Program, SystemProcessId: status.PID, IsLocalProcess: status.PID != 0, StartMethod: "attach"}

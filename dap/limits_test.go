@@ -42,7 +42,7 @@ func TestBrokenFramingIsNamed(t *testing.T) {
 		io.ReadCloser
 		io.Writer
 	}{io.NopCloser(strings.NewReader("GET / HTTP/1.1\r\n\r\n")), io.Discard}
-	err := Serve(t.Context(), stream, session.NewRegistry(nil, log).Connect(session.Identity{}), log)
+	err := Serve(t.Context(), stream, session.NewRegistry(log).Connect(session.Identity{}), log)
 	if err == nil || !strings.Contains(err.Error(), "not the Debug Adapter Protocol") {
 		t.Errorf("got %v", err)
 	}

@@ -26,10 +26,14 @@ func launchTable() attributeTable {
 			Doc: "The class to run: its full name, `module/class`, or the path of its source file, such as `${file}`. " +
 				"Unless you give `classPaths`, its project is built first with Maven, Gradle or `javac`."},
 		{Name: "program", Type: "string", Sample: "${file}", More: "launching.md#one-source-file",
-			Doc: "One source file to compile and run, without a build tool."},
+			Doc: "One source file to run without a build tool: Java, Python, JavaScript or TypeScript."},
+		{Name: "module", Type: "string", Sample: "pytest", More: "python.md", Doc: "A Python module to run, as `python -m` does."},
+		{Name: "runtimeExecutable", Type: "string",
+			Doc: "The `python` or `node` that runs `program` or `module`. The default is the project's virtual environment, then `PATH`."},
+		{Name: "runtimeArgs", Type: "array|string", Items: scalar, Doc: "Options for that interpreter." + splitting},
 		{Name: "jar", Type: "string", Doc: "An executable jar to run."},
 		{Name: "command", Type: "array|string", Items: scalar, More: "launching.md#a-command",
-			Doc: "A command that starts JVMs, such as `mvn test` or `./gradlew run`. Each JVM that runs your code is debugged." + splitting},
+			Doc: "A command such as `mvn test`, `pytest` or `npm test`. Each process of the runtime that runs your code is debugged." + splitting},
 		{Name: "args", Type: "array|string", Items: scalar, Doc: "The program's arguments." + splitting},
 		{Name: "vmArgs", Type: "array|string", Items: scalar, Doc: "Options for the JVM. They cannot go with `command`." + splitting},
 		{Name: "classPaths", Type: "array", Items: pathEntry, More: "launching.md#a-main-class",
@@ -57,7 +61,7 @@ func launchTable() attributeTable {
 		{Name: "encoding", Type: "string", Sample: "UTF-8",
 			Doc: "What the output is decoded as, such as `GBK`. Except for a `command`, it is also the JVM's `file.encoding`. " +
 				"Without it the output is read as UTF-8, and `file.encoding` is left alone."},
-		{Name: "stopOnEntry", Type: "boolean", Default: false, Doc: "Stops at the start of `main`."},
+		{Name: "stopOnEntry", Type: "boolean", Default: false, Doc: "Stops at the start of `main`, or at the first line of a script."},
 		{Name: "noDebug", Type: "boolean", Default: false, Doc: "Sets none of this editor's breakpoints or captures. Agents can still join."},
 	}
 }
@@ -65,10 +69,11 @@ func launchTable() attributeTable {
 func attachTable() attributeTable {
 	return attributeTable{
 		{Name: "port", Type: "integer|string", Sample: 5005, More: "remote.md",
-			Doc: "The port of the JVM's debug agent. Give exactly one of `port`, `processId`, `listen` and `session`."},
-		{Name: "hostName", Type: "string", Default: "127.0.0.1", Doc: "The host of the JVM's debug agent."},
+			Doc: "The port of the JVM's debug agent, of debugpy, or of the inspector of Node.js or Chromium. Give exactly one of `port`, `processId`, `listen` and `session`."},
+		{Name: "hostName", Type: "string", Default: "127.0.0.1", Doc: "The host of that port."},
+		{Name: "url", Type: "string", More: "node.md", Doc: "Part of the address of the page to debug, when `port` is a browser's."},
 		{Name: "processId", Type: "integer|string", Sample: "${command:pickProcess}",
-			Doc: "A local JVM that was started with a debug agent. In VS Code, `${command:pickProcess}` shows a list."},
+			Doc: "A local process that was started with a debug agent. In VS Code, `${command:pickProcess}` lists the JVMs."},
 		{Name: "session", Type: "string", Sample: "auto", More: "sharing.md#joining",
 			Doc: "Joins a session by its id, or with `auto` the one that runs in the workspace."},
 		{Name: "listen", Type: "integer|string|boolean", Sample: 5005, More: "launching.md#listening",
@@ -79,6 +84,13 @@ func attachTable() attributeTable {
 
 func sharedTable() attributeTable {
 	return append(attributeTable{
+		{Name: "runtime", Type: "string", Default: "auto", Doc: "What kind of program it is.", Choices: []choice{
+			{"auto", "Told from `program`, the files of `captures`, `command`, or the local process that is attached to. Otherwise a JVM."},
+			{"backend", "The same."},
+			{"jvm", "Java, Kotlin or another language of the JVM."},
+			{"python", "Python, through debugpy."},
+			{"node", "Node.js, or a page in Chromium."},
+		}},
 		{Name: "cwd", Type: "string", Sample: "${workspaceFolder}",
 			Doc: "The program's folder, where relative paths start. The default is the adapter's, which in VS Code is the workspace folder."},
 		{Name: "sourcePaths", Type: "array", Items: &attribute{Type: "string"}, More: "sources.md",

@@ -217,7 +217,7 @@ func TestAPanicEndsOneCall(t *testing.T) {
 	log := logrus.New()
 	log.Out = io.Discard
 	// Without a back end, whatever needs one panics.
-	client := session.NewRegistry(nil, log).Connect(session.Identity{Role: session.Agent})
+	client := session.NewRegistry(log).Connect(session.Identity{Role: session.Agent})
 	defer client.Close()
 	requests, toServer := io.Pipe()
 	answers, toClient := io.Pipe()

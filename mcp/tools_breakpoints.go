@@ -22,12 +22,12 @@ var (
 	atArg     = choice("at", "exit: where the method returns, with $return", "entry", atExit)
 	fieldArg  = text("field", "Or each write to this field of class, with $old, $new and $object")
 
-	exceptionArg = text("exception_class", "Subclasses match too").needed()
+	exceptionArg = text("exception_class", "Subclasses match too; * is any").needed()
 	caughtArg    = boolean("caught", "Throws that are caught").or(true)
 	uncaughtArg  = boolean("uncaught", "Throws that are not").or(true)
 	unhandledArg = boolean("unhandled", "Throws that leave your own code; caught and uncaught then default to false")
 
-	capturesArg     = expressions("captures", `Java expressions to record at each hit: order.items[0].price, map["k"], a * b`)
+	capturesArg     = expressions("captures", `Expressions to record at each hit: order.items[0].price, map["k"], a * b`)
 	modeArg         = choice("mode", "A records and goes on. B also stops the thread, once; resume waits for that", "A", "B").or("A")
 	conditionArg    = text("condition", "Only where this expression holds")
 	hitConditionArg = text("hit_condition", "Which passes count: 5, >5, <=5, %5")

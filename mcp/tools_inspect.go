@@ -23,7 +23,7 @@ var (
 	maxFramesArg     = integer("max_frames", "At most this many").unsigned().or(defaultFrames)
 	expandPathsArg   = expressions("expand_paths", "Expressions to read as well")
 	exprArg          = text("expr", "As in captures").needed()
-	codeArg          = text("code", "Any Java expression: calls, new, assignment").needed()
+	codeArg          = text("code", "Any expression: calls, new, assignment").needed()
 	frameOffsetArg   = integer("offset", "Frames to skip").within(0, math.MaxInt32)
 	elementOffsetArg = integer("offset", "Read a collection's elements from this index").within(0, math.MaxInt32)
 )
@@ -44,7 +44,7 @@ func inspectTools() []tool {
 		},
 		{
 			name: "eval", effect: destroys, run: inSession(eval), params: takes(codeArg, frameIndexArg, threadArg, stopIDArg, maxBytesArg),
-			doc: "At a stop: run a Java expression that may change the program. Needs allowEval; spends eval budget.",
+			doc: "At a stop: run an expression that may change the program. Needs allowEval; spends eval budget.",
 		},
 	}
 }

@@ -27,10 +27,9 @@ var (
 	anyTargets   = objects("targets", "For reinstrument, as in debug_start. Default: the same", func(map[string]any) params { return targetParams })
 	targetsArg   = anyTargets.describedAs("1 to 5 ranges of lines", typed("array").with("items", targetParams.schema()), targetParams)
 
-	runtimeArg = text("runtime", "").describedAs("The program's runtime", typed("string").with("enum", investigate.RuntimeNames()), nil).or("auto")
 	// The members of launch are many, and start_session lists them, so its schema leaves them to the description.
 	launchArg = object("launch", "", slices.Concat(wayParams, takes(startHeldArg), each(settings, setting.definition))).describedAs(
-		`What to run: {mainClass,classpath:[]}, {jar}, {program:"A.java"} or {command:["mvn","test"]}, with args, jvmArgs, env, workingDir, jdkPath; `+
+		`What to run: {mainClass,classpath:[]}, {jar}, {program:"a.py"} or {command:["mvn","test"]}, with args, jvmArgs, env, workingDir, jdkPath; `+
 			`or {attach:{port or pid}}, {session}. Default: the session you are in, or the person's`, typed("object"), nil)
 	timeoutMsArg    = integer("timeoutMs", "Longest wait").within(0, int(session.MaxWait.Milliseconds()))
 	stopExistingArg = boolean("stopExisting", "The person agreed to restart the running service")

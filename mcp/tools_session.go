@@ -12,8 +12,12 @@ import (
 )
 
 var (
-	commandArg     = texts("command", `Launch argv that starts JVMs, such as ["mvn","test"]; no shell`)
-	programArg     = text("program", "Launch this .java file")
+	// The session refuses an unknown runtime, with a code that an investigation passes on.
+	runtimeArg = text("runtime", "").describedAs("Default: told from the files or command",
+		typed("string").with("enum", []string{"auto", "backend", "jvm", "python", "node"}), nil)
+
+	commandArg     = texts("command", `Launch argv, such as ["mvn","test"] or ["pytest"]; no shell`)
+	programArg     = text("program", "Launch this source file")
 	jarArg         = text("jar", "Launch this jar")
 	mainClassArg   = text("mainClass", "Launch this class")
 	classpathArg   = texts("classpath", "For mainClass; default: built by Maven or Gradle")
@@ -28,7 +32,8 @@ var (
 	hostArg   = text("host", "Default: this machine")
 	portArg   = integer("port", "The debug agent's port").within(1, 65535)
 	pidArg    = integer("pid", "Or a local process").within(1, 1<<31-1)
-	attachArg = object("attach", "Attach to a JVM that has a JDWP agent", takes(hostArg, portArg, pidArg))
+	pageArg   = text("url", "Part of a browser page's address")
+	attachArg = object("attach", "To JDWP, debugpy or an inspector", takes(hostArg, portArg, pidArg, pageArg))
 
 	listenHostArg = text("host", "Default: loopback")
 	listenPortArg = integer("port", "Default: any free one").within(0, 65535)
@@ -39,7 +44,7 @@ var (
 	breakpointsArg = objects("breakpoints", "Armed before it starts; each as for set_breakpoint or set_exception_breakpoint", breakpointParamsOf)
 
 	launchParams = takes(commandArg, programArg, jarArg, mainClassArg, classpathArg, jvmArgsArg, programArgsArg, envArg, jdkPathArg)
-	placeParams  = takes(workingDirArg, sourcePathsArg)
+	placeParams  = takes(runtimeArg, workingDirArg, sourcePathsArg)
 	// wayParams are all that wayIn reads.
 	wayParams = slices.Concat(launchParams, placeParams, takes(attachArg, listenArg, launchIDArg, sessionArg))
 )
@@ -48,7 +53,7 @@ func sessionTools() []tool {
 	return []tool{
 		{
 			name: "start_session", effect: destroys, run: startSession,
-			doc:    "Launch a JVM (command, program, jar, mainClass or launchId), attach, listen, or join a session. Also takes configure's settings.",
+			doc:    "Launch (command, program, jar, mainClass or launchId), attach, listen, or join a session. Also takes configure's settings.",
 			params: slices.Concat(wayParams, takes(startHeldArg, breakpointsArg), each(settings, setting.undescribed)),
 		},
 		{
@@ -66,12 +71,15 @@ func startSession(ctx context.Context, c *call) (reply, error) {
 		return reply{}, err
 	}
 	breakpoints := breakpointsArg.in(c.args)
-	for i, given := range breakpoints {
-		if err := c.client.CheckBreakpoint(breakpointSpec(given)); err != nil {
-			return reply{}, fmt.Errorf("breakpoints: item %d: %w", i, err)
+	way, err := c.wayIn(c.args)
+	if err == nil && way.join == "" {
+		if way.spec.Runtime, err = c.checkInRuntime(ctx, way.spec, each(breakpoints, breakpointSpec)); err != nil {
+			return reply{}, err
 		}
 	}
-	way, err := c.enter(ctx)
+	if err == nil {
+		err = c.enter(ctx, way)
+	}
 	if err != nil {
 		if c.client.Current() == nil { // otherwise the error says to leave that session first
 			err = fmt.Errorf("failed to start target/attach: %w", err)
@@ -95,13 +103,14 @@ func startSession(ctx context.Context, c *call) (reply, error) {
 		note = whyWait + ", so the program waits; set_breakpoint or resume starts it"
 	}
 	if len(status.Targets) == 0 && status.State == session.InProgress {
-		note = "no JVM is there yet; each that comes is armed before it runs"
+		note = "no process to debug is there yet; each that comes is armed before it runs"
 	}
 	if way.mode == "attach" && !status.Created {
 		note = "this program was already being debugged, so you joined that session"
 	}
 
-	body := fields{{"status", "attached"}, {"mode", way.mode}, {"sessionId", status.ID}, {"state", status.State}}.withIf(status.Launched, "pid", status.PID)
+	body := fields{{"status", "attached"}, {"mode", way.mode}, {"sessionId", status.ID}, {"runtime", status.Runtime}, {"state", status.State}}.
+		withIf(status.Launched, "pid", status.PID)
 	body = body.and(describeListening(status))
 	if len(status.Targets) > 0 {
 		body = body.with("loadedClasses", status.Targets[0].LoadedClasses).with("description", status.Targets[0].Description)
@@ -125,21 +134,32 @@ type way struct {
 	note string // what was asked for and is not done; the agent must be told
 }
 
-func (c *call) enter(ctx context.Context) (way, error) {
-	w, err := c.wayIn(c.args)
-	switch {
-	case err != nil:
-	case w.join != "":
+// checkInRuntime returns the name of the runtime, in whose language the breakpoints must be.
+func (c *call) checkInRuntime(ctx context.Context, spec launch.Spec, breakpoints []session.BreakpointSpec) (string, error) {
+	runtime, err := c.client.RuntimeOf(ctx, spec, each(breakpoints, func(b session.BreakpointSpec) string { return b.Place.File })...)
+	if err != nil {
+		return "", err
+	}
+	for i, b := range breakpoints {
+		if err := c.client.CheckBreakpoint(b, runtime); err != nil {
+			return "", fmt.Errorf("breakpoints: item %d: %w", i, err)
+		}
+	}
+	return runtime.Name, nil
+}
+
+func (c *call) enter(ctx context.Context, w way) (err error) {
+	if w.join != "" {
 		c.member, err = c.client.Join(w.join, "")
-	default:
+	} else {
 		c.member, err = c.client.Start(ctx, w.spec, session.StartOptions{})
 	}
-	return w, err
+	return err
 }
 
 // wayIn reads the arguments that wayParams lists. It starts nothing.
 func (c *call) wayIn(given args) (way, error) {
-	spec := launch.Spec{Dir: workingDirArg.in(given), SourcePaths: sourcePathsArg.in(given)}
+	spec := launch.Spec{Runtime: runtimeArg.in(given), Dir: workingDirArg.in(given), SourcePaths: sourcePathsArg.in(given)}
 	launches := given.has(commandArg) || given.has(programArg) || given.has(jarArg) || given.has(mainClassArg)
 	ways := []bool{launches, given.has(attachArg), given.has(listenArg), given.has(sessionArg), given.has(launchIDArg)}
 	switch {
@@ -159,7 +179,7 @@ func (c *call) wayIn(given args) (way, error) {
 		if attach.has(portArg) == attach.has(pidArg) {
 			return way{}, errors.New("attach needs either port or pid; list_debuggable_jvms shows both")
 		}
-		spec.Attach = &launch.Attach{Host: hostArg.in(attach), Port: portArg.in(attach), PID: pidArg.in(attach)}
+		spec.Attach = &launch.Attach{Host: hostArg.in(attach), Port: portArg.in(attach), PID: pidArg.in(attach), URL: pageArg.in(attach)}
 		return way{mode: "attach", spec: spec, note: notLaunched(given, launchParams)}, nil
 	case given.has(sessionArg):
 		return way{mode: "join", join: sessionArg.in(given), note: notLaunched(given, launchParams, placeParams)}, nil

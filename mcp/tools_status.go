@@ -52,7 +52,7 @@ func describeSession(status session.Status, self session.Who) fields {
 	targets := each(status.Targets, func(info target.Info) fields {
 		return fields{{"description", info.Description}}.withAny("name", info.Name)
 	})
-	body := fields{{"sessionId", status.ID}, {"state", status.State}, {"run", status.Run}}.
+	body := fields{{"sessionId", status.ID}, {"runtime", status.Runtime}, {"state", status.State}, {"run", status.Run}}.
 		withAny("connection", status.Connection).withAny("pid", status.PID).withAny("exitCode", status.ExitCode).with("agentAccess", status.Access).
 		with("clients", clients).withAny("targets", targets).and(describeListening(status)).
 		with("hitBufferSize", status.KeptHits).withAny("dropped", status.DroppedHits)

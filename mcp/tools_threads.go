@@ -19,7 +19,7 @@ import (
 const (
 	defaultThreadFrames = 4
 	maxThreadFrames     = 200
-	// runtimeFrames is how many of the JDK's frames are searched for the program's own below them.
+	// runtimeFrames is how many of the runtime's frames are searched for the program's own below them.
 	runtimeFrames = 24
 	// listedNames bounds the names that stand for folded threads, and the locks of one thread.
 	listedNames = 20
@@ -81,7 +81,7 @@ func getThreads(ctx context.Context, c *call) (reply, error) {
 	frames, offset := threadFramesArg.in(c.args), threadOffsetArg.in(c.args)
 	dump, err := c.member.DumpThreads(ctx, runtimeFrames+frames)
 	if err == nil && len(dump.Threads) == 0 {
-		err = errors.New("there are no threads: the session has no live JVM; session_status says why")
+		err = errors.New("there are no threads: the session has no live program; session_status says why")
 	}
 	rows, idle := arrangeThreads(dump, c.member.Status(ctx).Stops, threadNameArg.in(c.args), frames)
 	page := rows[min(offset, len(rows)):]
@@ -112,7 +112,7 @@ func arrangeThreads(dump session.ThreadDump, stops []session.Stop, name string, 
 	placed, standsOut := map[session.ThreadID]bool{}, map[session.ThreadID]bool{}
 	for i, cycle := range dump.Deadlocks {
 		for _, thread := range cycle {
-			rows = append(rows, &threadRow{ThreadState: thread, deadlock: i + 1, shown: tellingFrames(thread.Frames, frames)})
+			rows = append(rows, &threadRow{ThreadState: thread, deadlock: i + 1, shown: tellingFrames(thread, frames)})
 			placed[thread.Thread.ID] = true
 		}
 	}
@@ -129,7 +129,7 @@ func arrangeThreads(dump session.ThreadDump, stops []session.Stop, name string, 
 	for _, thread := range slices.SortedFunc(slices.Values(dump.Threads), func(a, b session.ThreadState) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Thread.ID, b.Thread.ID))
 	}) {
-		row := &threadRow{ThreadState: thread, shown: tellingFrames(thread.Frames, frames)}
+		row := &threadRow{ThreadState: thread, shown: tellingFrames(thread, frames)}
 		activity := fmt.Sprint(thread.State, row.shown, thread.Depth, thread.Holds, thread.WaitsFor, thread.Virtual, thread.Stop)
 		switch {
 		case placed[thread.Thread.ID] || !strings.Contains(thread.Thread.Name, name):
@@ -146,21 +146,21 @@ func arrangeThreads(dump session.ThreadDump, stops []session.Stop, name string, 
 	return rows, idle
 }
 
-func inProgram(at target.Location) bool {
-	return !slices.ContainsFunc([]string{"java.", "jdk.", "sun.", "com.sun."}, func(prefix string) bool { return strings.HasPrefix(at.Class, prefix) })
-}
-
-// isIdle reports a thread that has only the JDK's code on its stack, and waits for work. The JVM calls one that
+// isIdle reports a thread that has only the runtime's code on its stack, and waits for work. The JVM calls one that
 // waits in native code running.
 func isIdle(thread session.ThreadState) bool {
 	busy := thread.State == "running" && len(thread.Frames) > 0 && thread.Frames[0].Line >= 0
-	return !busy && thread.WaitsFor == "" && thread.Depth == len(thread.Frames) && !slices.ContainsFunc(thread.Frames, inProgram)
+	return !busy && thread.WaitsFor == "" && thread.Depth == len(thread.Frames) && thread.RuntimeFrames == len(thread.Frames)
 }
 
-// tellingFrames starts at the JDK's method that the program called, since what lies above is how that waits.
+// tellingFrames starts at the runtime's method that the program called, since what lies above is how that waits.
 // The classes that the JVM makes for lambdas are left out.
-func tellingFrames(frames []target.Location, count int) (shown []string) {
-	for i := max(0, slices.IndexFunc(frames, inProgram)-1); i < len(frames) && len(shown) < count; i++ {
+func tellingFrames(thread session.ThreadState, count int) (shown []string) {
+	frames, from := thread.Frames, 0
+	if thread.RuntimeFrames < len(frames) {
+		from = max(0, thread.RuntimeFrames-1)
+	}
+	for i := from; i < len(frames) && len(shown) < count; i++ {
 		if !strings.Contains(frames[i].Class, "$$Lambda") {
 			shown = append(shown, fmt.Sprintf("#%d %s", i, briefLocation(frames[i])))
 		}

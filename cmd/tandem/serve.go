@@ -28,7 +28,7 @@ type frontEnd struct {
 func newHandler(log *logrus.Logger) hub.Handler {
 	backend := jvm.New(log)
 	backend.Executable, _ = os.Executable()
-	registry := session.NewRegistry(backend, log)
+	registry := session.NewRegistry(log, backend)
 	registry.SourceCache = sourceCache()
 	frontEnds := map[string]frontEnd{"dap": {session.Editor, dap.Serve}, watching.Protocol: {session.Agent, watching.Serve}, "mcp": {session.Agent, mcp.Serve}}
 	return func(ctx context.Context, peer hub.Client) error {

@@ -89,7 +89,7 @@ func (in *Investigator) Start(ctx context.Context, request Request) (*Run, error
 	in.abandon()
 
 	r := &Run{in: in, name: fmt.Sprint("run-", in.started+1), settings: in.client.Settings(), outside: in.client.Current()}
-	targets, err := r.prepare(request)
+	targets, err := r.prepare(ctx, request)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func (r *Run) openRecording(ctx context.Context, targets []located, previous str
 		previous: previous, firstRun: status.Run, trace: story.New(), sources: map[origin][]string{},
 		over: status.State == session.ProgramOver, exitCode: status.ExitCode,
 	}
-	header := evidence.Header{Run: r.name, Program: status.Program, Runtime: r.locator.runtime.names[0]}
+	header := evidence.Header{Run: r.name, Program: status.Program, Runtime: status.Runtime}
 	for _, t := range targets {
 		header.Targets = append(header.Targets, evidence.Target{
 			Path: relative(workspace, t.file), StartLine: t.StartLine, EndLine: t.EndLine, Captures: t.Captures, Condition: t.Condition,

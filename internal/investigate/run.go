@@ -56,13 +56,9 @@ type probe struct {
 }
 
 // prepare checks all that it can before anything is started.
-func (r *Run) prepare(request Request) ([]located, error) {
+func (r *Run) prepare(ctx context.Context, request Request) ([]located, error) {
 	client := r.in.client
-	firstPath := ""
-	if len(request.Targets) > 0 {
-		firstPath = request.Targets[0].Path
-	}
-	runtime, err := chooseRuntime(request.Runtime, firstPath)
+	runtime, err := r.in.runtimeOf(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +86,22 @@ func (r *Run) prepare(request Request) ([]located, error) {
 	return r.locator.locateAll(request.Targets)
 }
 
+func (in *Investigator) runtimeOf(ctx context.Context, request Request) (target.Runtime, error) {
+	var spec launch.Spec
+	if request.Spec != nil {
+		spec = *request.Spec
+	}
+	if named := (launch.Spec{Runtime: request.Runtime}).NamedRuntime(); named != "" {
+		spec.Runtime = named
+	}
+	var files []string
+	for _, t := range request.Targets {
+		files = append(files, t.Path)
+	}
+	runtime, err := in.client.RuntimeOf(ctx, spec, files...)
+	return runtime, coded(err, RuntimeUnavailable, "leave out runtime, and the targets' files will tell it")
+}
+
 func launches(spec launch.Spec) bool { return spec.Attach == nil && spec.Listen == nil }
 
 // enter launches, attaches, listens or joins.
@@ -110,10 +122,11 @@ func (r *Run) enter(ctx context.Context, request Request) (err error) {
 		r.member, err = client.Join(request.Session, "")
 		return coded(err, NotReady, "name a session that you may join, or launch the program")
 	}
+	spec := *request.Spec
+	spec.Runtime, request.Spec = r.locator.runtime.Name, &spec
 	if r.replaced, err = r.in.withService(ctx, request); err != nil {
 		return err
 	}
-	spec := *request.Spec
 	if r.replaced != nil {
 		spec.Attach, spec.Replace = nil, &r.replaced.Service
 	}
@@ -187,7 +200,7 @@ func (r *Run) stopMode() session.StopMode {
 
 func (r *Run) watchExceptions() {
 	b, err := r.member.SetBreakpoint(session.BreakpointSpec{
-		Place:    target.Place{Exception: r.locator.runtime.anyException, Uncaught: true},
+		Place:    target.Place{Exception: target.AnyException, Uncaught: true},
 		Captures: []string{"$exception"}, Stack: exceptionStack, MaxHits: maxExceptions,
 	})
 	if err != nil {

@@ -66,7 +66,7 @@ func (t located) spec() session.BreakpointSpec {
 // locator checks targets with no program at hand.
 type locator struct {
 	client  *session.Client
-	runtime runtime
+	runtime target.Runtime
 	roots   []string
 }
 
@@ -107,9 +107,9 @@ func (l locator) locate(given Target, finder *source.Finder) (located, *Error) {
 	if t.file, refusal = l.find(t.Path, finder); refusal != nil {
 		return t, refusal
 	}
-	if !l.runtime.owns(t.file) {
-		return t, refuse(UnsupportedTarget, "name a file that ends in "+strings.Join(l.runtime.extensions, " "),
-			"%.200s is not a source file of the runtime %s", t.Path, l.runtime.names[0])
+	if !l.runtime.Owns(t.file) {
+		return t, refuse(UnsupportedTarget, "name a file that ends in "+strings.Join(l.runtime.Extensions, " "),
+			"%.200s is not a source file of the runtime %s", t.Path, l.runtime.Name)
 	}
 	content, err := source.Load(t.file)
 	if err != nil {
@@ -119,7 +119,7 @@ func (l locator) locate(given Target, finder *source.Finder) (located, *Error) {
 	if t.EndLine > len(t.lines) {
 		return t, refuse(InvalidTargets, fixTargets, "%.200s has %d lines, so there is no line %d", t.Path, len(t.lines), t.EndLine)
 	}
-	if err := l.client.CheckBreakpoint(t.spec()); err != nil {
+	if err := l.client.CheckBreakpoint(t.spec(), l.runtime); err != nil {
 		return t, refuse(InvalidTargets, fixTargets, "%v", err)
 	}
 	return t, nil

@@ -109,7 +109,7 @@ func (h *halt) Exception(ctx context.Context, reading target.Reading) (target.Th
 			scope.Bindings = map[string]jdwp.Value{exceptionName: of}
 			return expression.Capture(scope)
 		}
-		first := target.Thrown{Caught: h.caught}
+		first := target.Thrown{Caught: h.caught, Expression: exceptionName}
 		for link, exception, causes := &first, h.bindings[exceptionName], 0; ; causes++ {
 			class, err := r.TypeOf(exception.Object())
 			if err != nil {
@@ -120,7 +120,7 @@ func (h *halt) Exception(ctx context.Context, reading target.Reading) (target.Th
 			if _, exception = ask(exception, "getCause()"); exception.Object() == 0 || causes == mostCauses {
 				return first, nil
 			}
-			link.Cause = &target.Thrown{}
+			link.Cause = &target.Thrown{Expression: link.Expression + ".getCause()"}
 			link = link.Cause
 		}
 	})

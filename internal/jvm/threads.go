@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tandem-debug/tandem/internal/jvm/locks"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
@@ -46,11 +47,11 @@ func namedThread(id jdwp.ThreadID, name string) target.Thread {
 	return target.Thread{ID: target.ThreadID(id), Name: name}
 }
 
-// ThreadStates is part of target.Target. Every thread stands still meanwhile, or locks would seem to have two owners.
+// ThreadStates is part of target.Target. The threads stand still meanwhile, or locks would seem to have two owners.
 func (t *vmTarget) ThreadStates(ctx context.Context, also []target.ThreadID, frames int) ([]target.ThreadState, error) {
 	return read(ctx, t, func(r *mirror.Reader) ([]target.ThreadState, error) {
-		t.traffic.freeze()
-		defer t.traffic.thaw()
+		hold, release := t.standStill(r)
+		defer release()
 		ids, err := mirror.Await(r, t.vm.Conn.AllThreads())
 		if err != nil {
 			return nil, err
@@ -61,12 +62,61 @@ func (t *vmTarget) ThreadStates(ctx context.Context, also []target.ThreadID, fra
 				ids = append(ids, jdwp.ThreadID(id))
 			}
 		}
-		states, err := locks.Read(r, ids, min(frames, maxFramesPerRead))
+		states, err := locks.Read(r, ids, min(frames, maxFramesPerRead), hold)
 		for i, state := range states {
 			states[i].Thread = namedThread(jdwp.ThreadID(state.ID), state.Name)
+			states[i].RuntimeFrames = framesInJDK(state.Frames)
 		}
 		return states, err
 	})
+}
+
+// framesInJDK counts from the top.
+func framesInJDK(frames []target.Location) int {
+	for i, at := range frames {
+		if !slices.ContainsFunc([]string{"java.", "jdk.", "sun.", "com.sun."}, func(prefix string) bool { return strings.HasPrefix(at.Class, prefix) }) {
+			return i
+		}
+	}
+	return len(frames)
+}
+
+// standStill suspends all threads, or in a program with virtual threads only those that are given to hold.
+// HotSpot's time to resume all of those grows with the square of their number, and is seconds for 100,000.
+func (t *vmTarget) standStill(r *mirror.Reader) (hold func([]jdwp.ThreadID), release func()) {
+	if virtual, _ := r.VirtualThreadClass(); virtual != 0 {
+		return t.traffic.freezeSome()
+	}
+	t.traffic.freeze()
+	return func([]jdwp.ThreadID) {}, t.traffic.thaw
+}
+
+// freezeSome is freeze for the threads that are given to hold.
+func (t *traffic) freezeSome() (hold func([]jdwp.ThreadID), thaw func()) {
+	t.change(func() {
+		t.allStops++
+		t.await(func() bool { return len(t.visits) == 0 })
+	})
+	var held []jdwp.ThreadID
+	hold = func(threads []jdwp.ThreadID) {
+		t.change(func() {
+			for _, thread := range threads {
+				if !t.closed {
+					t.conn.SuspendThread(thread)
+					held = append(held, thread)
+				}
+			}
+		})
+	}
+	return hold, func() {
+		t.change(func() {
+			for _, thread := range held {
+				t.conn.ResumeThread(thread)
+			}
+			t.allStops--
+		})
+		_ = t.conn.Flush() // the dispatcher notices a broken connection
+	}
 }
 
 // holdCarrier counts the stop of a virtual thread, which keeps the carrier that it runs on. The note warns

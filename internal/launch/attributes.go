@@ -18,6 +18,7 @@ const maxAttachTimeout = time.Hour
 
 // commonAttributes are those of both requests.
 type commonAttributes struct {
+	Runtime     string          `json:"runtime"`
 	SourcePaths []string        `json:"sourcePaths"`
 	Cwd         string          `json:"cwd"`
 	Session     string          `json:"session"`
@@ -29,6 +30,9 @@ type Attributes struct {
 	commonAttributes
 	Command            json.RawMessage            `json:"command"`
 	Program            string                     `json:"program"`
+	Module             string                     `json:"module"`
+	RuntimeExecutable  string                     `json:"runtimeExecutable"`
+	RuntimeArgs        json.RawMessage            `json:"runtimeArgs"`
 	ProjectName        string                     `json:"projectName"`
 	ShortenCommandLine string                     `json:"shortenCommandLine"`
 	Encoding           string                     `json:"encoding"`
@@ -50,6 +54,7 @@ type AttachAttributes struct {
 	HostName  string          `json:"hostName"`
 	Port      json.RawMessage `json:"port"`
 	ProcessID json.RawMessage `json:"processId"`
+	URL       string          `json:"url"`
 	Timeout   json.RawMessage `json:"timeout"` // milliseconds
 }
 
@@ -62,6 +67,7 @@ func (a Attributes) Spec(clientDir string) (spec Spec, err error) {
 		return spec, errors.New(`listen waits for programs that others start, so it needs "request": "attach"`)
 	}
 	spec = Spec{
+		Runtime: a.Runtime, Module: a.Module, RuntimeExec: a.RuntimeExecutable,
 		Program: a.Program, Jar: a.Jar, MainClass: a.MainClass, Project: a.ProjectName,
 		ClassPaths: a.ClassPaths, ModulePaths: a.ModulePaths, SourcePaths: a.SourcePaths,
 		JDK: a.JDKPath, JavaExec: a.JavaExec, Dir: a.Cwd, Shorten: a.ShortenCommandLine, Encoding: a.Encoding,
@@ -69,13 +75,16 @@ func (a Attributes) Spec(clientDir string) (spec Spec, err error) {
 	if spec.Command, err = parseArgs("command", a.Command); err != nil {
 		return spec, err
 	}
-	if len(spec.Command) == 0 && a.MainClass+a.Jar+a.Program == "" {
-		return spec, errors.New("there is nothing to launch; give mainClass, jar, program or command")
+	if len(spec.Command) == 0 && a.MainClass+a.Jar+a.Program+a.Module == "" {
+		return spec, errors.New("there is nothing to launch; give mainClass, jar, program, module or command")
 	}
 	if spec.Args, err = parseArgs("args", a.Args); err != nil {
 		return spec, err
 	}
 	if spec.VMArgs, err = parseArgs("vmArgs", a.VMArgs); err != nil {
+		return spec, err
+	}
+	if spec.RuntimeArgs, err = parseArgs("runtimeArgs", a.RuntimeArgs); err != nil {
 		return spec, err
 	}
 	spec.Env, err = a.environment(clientDir)
@@ -125,7 +134,7 @@ func (a commonAttributes) listens() bool {
 
 // Spec has Attach or Listen, or neither if Session names a session to join.
 func (a AttachAttributes) Spec() (spec Spec, err error) {
-	spec = Spec{SourcePaths: a.SourcePaths, Dir: a.Cwd}
+	spec = Spec{Runtime: a.Runtime, SourcePaths: a.SourcePaths, Dir: a.Cwd}
 	if a.listens() {
 		spec.Listen, err = a.listenAddress()
 	} else {
@@ -162,7 +171,7 @@ func (a AttachAttributes) address() (*Attach, error) {
 	if err := cmp.Or(portErr, pidErr, timeoutErr); err != nil {
 		return nil, err
 	}
-	attach := &Attach{Timeout: time.Duration(timeout) * time.Millisecond}
+	attach := &Attach{URL: a.URL, Timeout: time.Duration(timeout) * time.Millisecond}
 	switch {
 	case a.Session != "" && port == 0 && pid == 0:
 		return nil, nil

@@ -189,8 +189,10 @@ func (e entry) configuration(vars variables, goos string) (c Configuration, err 
 	if c.Spec.JDK != "" {
 		c.Spec.JDK = startAt(vars.workspace, c.Spec.JDK)
 	}
-	if folder, _ := filepath.Split(c.Spec.JavaExec); folder != "" { // a bare name is looked for on PATH
-		c.Spec.JavaExec = startAt(vars.workspace, c.Spec.JavaExec)
+	for _, program := range []*string{&c.Spec.JavaExec, &c.Spec.RuntimeExec} {
+		if folder, _ := filepath.Split(*program); folder != "" { // a bare name is looked for on PATH
+			*program = startAt(vars.workspace, *program)
+		}
 	}
 	c.Notes = e.notes()
 	return c, err

@@ -121,7 +121,7 @@ func breakpointID(number int) target.BreakpointID {
 }
 
 func (m *Member) declare(spec BreakpointSpec) (*breakpoint, error) {
-	b, err := m.client.declare(spec)
+	b, err := m.client.declare(spec, m.backend())
 	if err != nil {
 		return nil, err
 	}
@@ -187,13 +187,17 @@ func (t *liveTarget) Rebound(id target.BreakpointID, binding target.Binding) {
 // The methods below need s.mu.
 
 func (s *Session) arm(ctx context.Context, b *breakpoint, t *liveTarget) (err error) {
+	if why := t.whyForeign(b.spec.Place); why != "" {
+		s.bind(b, t, target.Binding{State: target.Unbindable, Reason: why})
+		return nil
+	}
 	install := t.Arm
 	if b.armedIn[t] != nil {
 		install = t.Rearm
 	}
 	wanted := b.arming(t)
 	b.rebound = nil
-	declared := b.forTarget(wanted)
+	declared := b.forTarget(t, wanted)
 	var binding target.Binding
 	s.unlocked(func() { binding, err = install(ctx, declared) })
 	switch {
@@ -217,6 +221,8 @@ func (s *Session) bind(b *breakpoint, t *liveTarget, binding target.Binding) {
 	before := b.binding()
 	if _, why := b.engine(t); why != "" && binding.Engine != target.EngineInline {
 		binding.EngineReason = why
+	} else if runtime := t.run.runtime; !runtime.TwoEngines && b.askedEngine() == target.EngineStop {
+		binding.EngineReason = runtime.Lacks(`engine "stop"`, "its probes change no code").Error()
 	}
 	b.bindings[t] = binding
 	if b.announced && !b.removed && !reflect.DeepEqual(before, b.binding()) {

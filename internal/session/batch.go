@@ -61,15 +61,21 @@ func (s *Session) take(t *liveTarget, b *breakpoint, entry target.Entry) {
 	if b.spent {
 		return
 	}
+	if b.numberedHere(t) {
+		entry = b.withHitCondition(entry)
+	}
 	missed := entry.Unrecorded
 	if b.spec.MaxHits > 0 {
 		missed.Dropped = min(missed.Dropped, b.spec.MaxHits-b.admitted)
 	}
 	b.passes, b.probed = b.passes+missed.Passes(), b.probed+missed.Passes()
 	b.conditionFalse += missed.False
-	b.matches += missed.Passes() - missed.False - missed.OutOfScope
+	b.matches += missed.Passes() - missed.False - missed.OutOfScope - missed.Failed
 	b.rateLimited += missed.RateLimited
 	b.takeScopeMisses(entry)
+	if missed.Failed > 0 {
+		s.conditionFailed(b, missed.Failed, missed.Failure)
+	}
 	if missed.Dropped > 0 {
 		b.admitted += missed.Dropped
 		b.hits += missed.Dropped
@@ -86,6 +92,20 @@ func (s *Session) take(t *liveTarget, b *breakpoint, entry target.Entry) {
 		}
 	}
 	s.checkSpent(b)
+}
+
+// withHitCondition returns the entry that a probe would have made, had it known the hit condition.
+func (b *breakpoint) withHitCondition(entry target.Entry) target.Entry {
+	number := b.matches
+	for range entry.Dropped {
+		if number++; !b.hitCondition.Holds(number) {
+			entry.Dropped, entry.Filtered = entry.Dropped-1, entry.Filtered+1
+		}
+	}
+	if entry.Hit != nil && entry.Hit.Step == nil && !b.hitCondition.Holds(number+1) {
+		entry.Hit, entry.Filtered = nil, entry.Filtered+1
+	}
+	return entry
 }
 
 // flush lets go of the lock until the hits that have happened are in the store.

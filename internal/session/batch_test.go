@@ -83,7 +83,7 @@ func script(t testing.TB, programs int) (client *session.Client, observers []tar
 	log := logrus.New()
 	log.SetOutput(io.Discard)
 	s := scripted{Backend: jvm.New(log), coming: make(chan target.Target), observers: make(chan target.Observer)}
-	client = session.NewRegistry(s, log).Connect(session.Identity{Role: session.Agent, Workspace: t.TempDir(), Host: launch.Local{}})
+	client = session.NewRegistry(log, s).Connect(session.Identity{Role: session.Agent, Workspace: t.TempDir(), Host: launch.Local{}})
 	t.Cleanup(client.Close)
 	member, err := client.Start(t.Context(), launch.Spec{Listen: &launch.Listen{}}, session.StartOptions{})
 	if err != nil {

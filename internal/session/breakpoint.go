@@ -103,6 +103,8 @@ func (b Breakpoint) String() string {
 	owner := cmp.Or(place.Class, filepath.Base(place.File))
 	where := fmt.Sprintf("at %s:%s", owner, describeLines(place))
 	switch {
+	case place.Exception == target.AnyException:
+		where = "on any exception"
 	case place.Exception != "":
 		where = "on " + place.Exception
 	case place.Field != "":
@@ -183,14 +185,20 @@ type progress struct {
 	saidFellBack, saidCostly bool
 }
 
-// CheckBreakpoint refuses a declaration that no program could satisfy, such as one with a syntax error.
-func (c *Client) CheckBreakpoint(spec BreakpointSpec) error {
-	_, err := c.declare(spec)
+// CheckBreakpoint refuses a declaration that no program of a runtime could satisfy, such as one with a syntax error.
+func (c *Client) CheckBreakpoint(spec BreakpointSpec, runtime target.Runtime) error {
+	backend, err := c.registry.backendNamed(runtime.Name)
+	if err == nil {
+		_, err = c.declare(spec, backend)
+	}
 	return err
 }
 
-func (c *Client) declare(spec BreakpointSpec) (*breakpoint, error) {
-	b := &breakpoint{spec: spec, declared: spec}
+func (c *Client) declare(spec BreakpointSpec, debugged target.Backend) (*breakpoint, error) {
+	b, language := &breakpoint{spec: spec, declared: spec}, c.registry.languageOf(spec.Place, debugged)
+	if spec.Place.Exception == target.AnyException {
+		b.spec.Place.Exception = debugged.Runtime().RootException
+	}
 	b.spec.Condition = strings.TrimSpace(spec.Condition)
 	err := cmp.Or(checkRange(spec.Place), checkPlace(spec.Place),
 		checkNumbers(spec), spec.checkGuards(), overridden(capture.DefaultLimits(), spec.Limits).Validate())
@@ -221,12 +229,12 @@ func (c *Client) declare(spec BreakpointSpec) (*breakpoint, error) {
 		return nil, fmt.Errorf("%d captures are too many for one breakpoint; the limit is %d", len(b.spec.Captures), maxCaptures)
 	}
 	for _, expression := range b.spec.Captures {
-		if err := c.registry.backend.CheckExpression(expression); err != nil {
+		if err := language.CheckExpression(expression); err != nil {
 			return nil, fmt.Errorf("capture %s: %w", quoteShort(expression), err)
 		}
 	}
 	if b.spec.Condition != "" {
-		if err := c.registry.backend.CheckExpression(b.spec.Condition); err != nil {
+		if err := language.CheckExpression(b.spec.Condition); err != nil {
 			return nil, fmt.Errorf("condition %s: %w", quoteShort(b.spec.Condition), err)
 		}
 	}

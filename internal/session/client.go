@@ -86,7 +86,16 @@ func (c *Client) SetName(name string) {
 
 // Discover lists the debuggable programs on this machine.
 func (c *Client) Discover(ctx context.Context) ([]target.Process, error) {
-	return c.registry.backend.(target.Discoverer).Discover(ctx)
+	var all []target.Process
+	for _, backend := range c.registry.backends {
+		if discoverer, able := backend.(target.Discoverer); able {
+			found, err := discoverer.Discover(ctx)
+			if all = append(all, found...); err != nil {
+				return all, err
+			}
+		}
+	}
+	return all, nil
 }
 
 // Sessions lists every session of the hub.

@@ -35,6 +35,8 @@ func (b *breakpoint) engine(t *liveTarget) (engine target.Engine, why string) {
 	asked, counts := b.askedEngine(), b.hitCondition != capture.HitCondition{}
 	engine = cmp.Or(asked, b.owner.session.registry.Engine)
 	switch {
+	case !t.run.runtime.TwoEngines:
+		return target.EngineInline, ""
 	case b.entry || !engine.MayInline():
 		return target.EngineStop, ""
 	case b.owner.level() == capture.Safe:
@@ -65,13 +67,22 @@ func (b *breakpoint) arming(t *liveTarget) arming {
 	return arming{engine: engine, stops: b.willStop(), reading: b.reading()}
 }
 
-func (b *breakpoint) forTarget(a arming) target.Breakpoint {
-	return target.Breakpoint{
+func (b *breakpoint) forTarget(t *liveTarget, a arming) target.Breakpoint {
+	declared := target.Breakpoint{
 		ID: b.id, Place: b.spec.Place, Condition: b.spec.Condition, Captures: b.spec.Captures,
 		Stack: b.spec.Stack, SuspendAll: b.spec.SuspendAll,
 		Engine: a.engine, HitCondition: b.hitCondition, MaxHits: b.spec.MaxHits, MaxRate: b.spec.MaxRate, Stops: a.stops,
 		Waits: b.spec.Place.EndLine > 0 && !b.owner.session.run.servesOthers(),
 	}
+	if b.numberedHere(t) {
+		declared.HitCondition, declared.MaxHits, declared.MaxRate = capture.HitCondition{}, 0, 0
+	}
+	return declared
+}
+
+// numberedHere reports a hit condition that the target's probes leave to the session.
+func (b *breakpoint) numberedHere(t *liveTarget) bool {
+	return !t.run.runtime.TwoEngines && b.hitCondition != capture.HitCondition{}
 }
 
 func (b *breakpoint) fellBack(binding target.Binding) bool {
@@ -93,7 +104,7 @@ func (s *Session) sayIfFellBack(b *breakpoint) {
 }
 
 func (s *Session) sayIfCostly(b *breakpoint) {
-	if b.saidCostly || b.heldFor < costlyAfter || b.passes < costlyPasses || !s.run.servesOthers() {
+	if b.saidCostly || b.heldFor < costlyAfter || b.passes < costlyPasses || !s.run.servesOthers() || !s.run.runtime.TwoEngines {
 		return
 	}
 	place := b.spec.Place

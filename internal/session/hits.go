@@ -126,11 +126,7 @@ func (t *liveTarget) Judge(id target.BreakpointID, pass target.Pass) target.Verd
 		b.outOfScope, b.scopeError = b.outOfScope+1, pass.Failure
 		return target.Skip
 	case pass.Failure != "":
-		b.conditionError = pass.Failure
-		if b.conditionErrors++; b.conditionErrors == 1 {
-			s.publishBreakpoint(ConditionFailed, b, Who{})
-			b.owner.notify("the condition of %s failed, so that pass was skipped: %s", id, b.view(b.owner.redacts()).ConditionError)
-		}
+		s.conditionFailed(b, 1, pass.Failure)
 		return target.Skip
 	case !pass.Holds:
 		b.conditionFalse++
@@ -153,6 +149,15 @@ func (t *liveTarget) Judge(id target.BreakpointID, pass target.Pass) target.Verd
 	}
 	s.checkSpent(b)
 	return verdict
+}
+
+// conditionFailed needs s.mu.
+func (s *Session) conditionFailed(b *breakpoint, passes int, why string) {
+	b.conditionError = why
+	if b.conditionErrors += passes; b.conditionErrors == passes {
+		s.publishBreakpoint(ConditionFailed, b, Who{})
+		b.owner.notify("the condition of %s failed, so that pass was skipped: %s", b.id, b.view(b.owner.redacts()).ConditionError)
+	}
 }
 
 // checkSpent needs s.mu.

@@ -49,7 +49,7 @@ func (s *Session) launch(ctx context.Context, r *run) error {
 	if err := s.awaitEarlierService(ctx, r); err != nil {
 		return err
 	}
-	prepared, err := s.registry.backend.Prepare(ctx, r.spec, host)
+	prepared, err := r.backend.Prepare(ctx, r.spec, host)
 	if err != nil {
 		return err
 	}

@@ -30,17 +30,17 @@ type Registry struct {
 	// Engine serves the breakpoints of a launched program for which nobody has chosen one.
 	Engine target.Engine
 
-	backend target.Backend
-	log     logrus.FieldLogger
+	backends []target.Backend
+	log      logrus.FieldLogger
 
 	mu       sync.Mutex
 	sessions []*Session
 	clients  int
 }
 
-// NewRegistry returns a registry whose sessions debug through backend.
-func NewRegistry(backend target.Backend, log logrus.FieldLogger) *Registry {
-	return &Registry{IdleStopLimit: 5 * time.Minute, LoadWindow: 10 * time.Second, Engine: target.EngineAuto, backend: backend, log: log}
+// NewRegistry returns a registry whose sessions debug through backends. The first serves where nothing tells the runtime.
+func NewRegistry(log logrus.FieldLogger, backends ...target.Backend) *Registry {
+	return &Registry{IdleStopLimit: 5 * time.Minute, LoadWindow: 10 * time.Second, Engine: target.EngineAuto, backends: backends, log: log}
 }
 
 // Connect admits a client, which is in no session yet. The caller must Close it.

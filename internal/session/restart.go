@@ -17,6 +17,10 @@ func (m *Member) Restart(ctx context.Context, spec launch.Spec, stopOnEntry bool
 		return err
 	}
 	spec.Dir = m.client.absolute(spec.Dir)
+	backend, err := m.client.backendOf(ctx, spec, nil)
+	if err != nil {
+		return err
+	}
 	s := m.session
 	s.mu.Lock()
 	s.flush(ctx)
@@ -30,21 +34,21 @@ func (m *Member) Restart(ctx context.Context, spec launch.Spec, stopOnEntry bool
 			s.mu.Unlock()
 			return errors.New("a restart cannot take the place of a running service; leave the session and start another")
 		}
-		spec = old.spec
+		backend, spec = old.backend, old.spec
 	}
 	s.withdrawStops(func(*liveTarget) bool { return true })
 	ending := s.endRun()
 	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b *breakpoint) bool { return b.entry })
-	s.beginRun(m, spec, "")
+	s.beginRun(m, backend, spec, "")
 	r := s.run
 	s.publish(Event{Kind: Restarted, By: m.Who(), Run: r.number})
 	s.mu.Unlock()
 	ending.run()
 
-	err := s.followService(ctx, r)
+	err = s.followService(ctx, r)
 	if err == nil && spec.Attach != nil {
 		var address string
-		address, err = s.registry.backend.Address(ctx, *spec.Attach)
+		address, err = backend.Address(ctx, *spec.Attach)
 		s.mu.Lock()
 		r.address, r.program = address, address
 		s.mu.Unlock()

@@ -25,7 +25,7 @@ func newRig(t *testing.T, wrap func(target.Backend) target.Backend) rig {
 	t.Parallel()
 	log := logrus.New()
 	log.SetOutput(io.Discard)
-	return rig{t, session.NewRegistry(wrap(jvm.New(log)), log), jvmtest.Compile(t, jvmtest.Default(t), "reports")}
+	return rig{t, session.NewRegistry(log, wrap(jvm.New(log))), jvmtest.Compile(t, jvmtest.Default(t), "reports")}
 }
 
 func (t rig) connect(role session.Role) *session.Client {

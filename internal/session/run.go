@@ -23,6 +23,8 @@ const (
 type run struct {
 	number      int
 	creator     *Member
+	backend     target.Backend
+	runtime     target.Runtime
 	spec        launch.Spec
 	launched    bool
 	stopOnEntry bool
@@ -155,7 +157,7 @@ func (t *liveTarget) Gone() {
 	defer s.mu.Unlock()
 	t.gone = true
 	itself := func(on *liveTarget) bool { return on == t }
-	if t.run.listener != nil || t.run.shape != target.Direct {
+	if t.run.listener != nil || t.run.shape != target.Direct || t.run.hasTargets() {
 		s.withdrawStops(itself)
 	}
 	s.forgetStops(itself)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/launch"
 	"github.com/tandem-debug/tandem/internal/service"
+	"github.com/tandem-debug/tandem/internal/target"
 )
 
 // replaced is a service that a member had stopped. Later runs of the session keep it, so that its receipt can still be had.
@@ -20,7 +21,15 @@ type replaced struct {
 
 // FindService looks for a program that runs without a debug agent, as service.Find does. It changes nothing.
 func (c *Client) FindService(ctx context.Context, wanted service.Wanted) (*service.Running, error) {
-	runtime, able := c.registry.backend.(service.Runtime)
+	asked := wanted.Spec
+	if wanted.PID != 0 {
+		asked.Attach = &launch.Attach{PID: wanted.PID}
+	}
+	backend, err := c.backendOf(ctx, asked, nil)
+	if err != nil {
+		return nil, err
+	}
+	runtime, able := backend.(service.Runtime)
 	if !able {
 		return nil, nil
 	}
@@ -29,11 +38,11 @@ func (c *Client) FindService(ctx context.Context, wanted service.Wanted) (*servi
 }
 
 // confirmService refuses again, since time has passed, and reduces a spec that replaces a service to what applies.
-func (c *Client) confirmService(ctx context.Context, spec launch.Spec) (launch.Spec, error) {
+func (c *Client) confirmService(ctx context.Context, backend target.Backend, spec launch.Spec) (launch.Spec, error) {
 	if spec.Replace == nil {
 		return spec, nil
 	}
-	runtime, able := c.registry.backend.(service.Runtime)
+	runtime, able := backend.(service.Runtime)
 	if !able {
 		return spec, errors.New("this runtime cannot restart a running program; restart it yourself with a debug agent, and attach")
 	}
@@ -41,7 +50,7 @@ func (c *Client) confirmService(ctx context.Context, spec launch.Spec) (launch.S
 	if err != nil {
 		return spec, err
 	}
-	reduced := launch.Spec{Replace: spec.Replace, Encoding: spec.Encoding, Dir: running.Dir}
+	reduced := launch.Spec{Runtime: spec.Runtime, Replace: spec.Replace, Encoding: spec.Encoding, Dir: running.Dir}
 	for _, root := range spec.SourcePaths {
 		reduced.SourcePaths = append(reduced.SourcePaths, resolve(spec.Dir, root))
 	}

@@ -90,7 +90,7 @@ func (m *Member) findFile(name string) (string, error) {
 
 // checkPaths refuses what a launch.json from Windows names by a drive or a share.
 func checkPaths(spec launch.Spec, workspace string) error {
-	named := []string{workspace, spec.Dir, spec.Program, spec.Jar, spec.MainClass, spec.JDK, spec.JavaExec}
+	named := []string{workspace, spec.Dir, spec.Program, spec.Jar, spec.MainClass, spec.JDK, spec.JavaExec, spec.RuntimeExec}
 	for _, path := range slices.Concat(named, spec.SourcePaths, spec.ClassPaths, spec.ModulePaths) {
 		if err := source.CheckLocal(path); err != nil {
 			return err

@@ -37,18 +37,21 @@ func (c *Client) Start(ctx context.Context, spec launch.Spec, options StartOptio
 		return nil, err
 	}
 	spec.Dir = c.absolute(spec.Dir)
-	spec, err := c.confirmService(ctx, spec)
+	backend, err := c.backendOf(ctx, spec, nil)
 	if err != nil {
+		return nil, err
+	}
+	if spec, err = c.confirmService(ctx, backend, spec); err != nil {
 		return nil, err
 	}
 	if err := c.leaveImplicitJoin(); err != nil {
 		return nil, err
 	}
-	address, err := c.addressOf(ctx, spec.Attach)
+	address, err := c.addressOf(ctx, backend, spec.Attach)
 	if err != nil {
 		return nil, err
 	}
-	m, r, err := c.takePlace(spec, address, c.workspaceOr(options.Workspace))
+	m, r, err := c.takePlace(backend, spec, address, c.workspaceOr(options.Workspace))
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +87,7 @@ func (c *Client) mayStart(spec launch.Spec) error {
 }
 
 // addressOf asks the hub before the machine, since a debug agent stops listening while it has a debugger.
-func (c *Client) addressOf(ctx context.Context, attach *launch.Attach) (string, error) {
+func (c *Client) addressOf(ctx context.Context, backend target.Backend, attach *launch.Attach) (string, error) {
 	if attach == nil {
 		return "", nil
 	}
@@ -93,7 +96,7 @@ func (c *Client) addressOf(ctx context.Context, attach *launch.Attach) (string, 
 			return held, nil
 		}
 	}
-	return c.registry.backend.Address(ctx, *attach)
+	return backend.Address(ctx, *attach)
 }
 
 // addressOfProcess returns the address of the run that debugs a process, or "". A run that was attached by its
@@ -121,7 +124,7 @@ func (r *Registry) addressOfProcess(ctx context.Context, pid int) (held string) 
 }
 
 // takePlace enters the session that the request belongs in, and returns its run, which is new unless it is joined.
-func (c *Client) takePlace(spec launch.Spec, address, workspace string) (*Member, *run, error) {
+func (c *Client) takePlace(backend target.Backend, spec launch.Spec, address, workspace string) (*Member, *run, error) {
 	registry := c.registry
 	registry.mu.Lock()
 	defer registry.mu.Unlock()
@@ -145,7 +148,7 @@ func (c *Client) takePlace(spec launch.Spec, address, workspace string) (*Member
 	if !joining {
 		s.finishRun(s.run) // the one before may still be dying
 		before := s.saveRun()
-		s.beginRun(m, spec, address)
+		s.beginRun(m, backend, spec, address)
 		s.run.undo = before
 		m.feed = s.newFeed()
 		s.noteActivity(Activity{By: m.Who(), Action: "start", Text: "started debugging " + cmp.Or(listed([]string{s.run.program}), "programs that connect")})
@@ -154,7 +157,7 @@ func (c *Client) takePlace(spec launch.Spec, address, workspace string) (*Member
 }
 
 // beginRun needs s.mu.
-func (s *Session) beginRun(creator *Member, spec launch.Spec, address string) {
+func (s *Session) beginRun(creator *Member, backend target.Backend, spec launch.Spec, address string) {
 	var roots []string
 	for _, root := range spec.SourcePaths {
 		roots = append(roots, resolve(spec.Dir, root))
@@ -162,6 +165,7 @@ func (s *Session) beginRun(creator *Member, spec launch.Spec, address string) {
 	spec.Workspace = s.workspace
 	s.run = &run{
 		number: s.run.number + 1, creator: creator, spec: spec, launched: launches(spec), address: address,
+		backend: backend, runtime: backend.Runtime(),
 		program: cmp.Or(address, programOf(spec)), firstOutput: s.output.end, service: s.run.service,
 		sources: source.NewFinder(append(roots, s.workspace, spec.Dir)...), threads: map[ThreadID]threadRef{},
 	}
@@ -202,7 +206,7 @@ func programOf(spec launch.Spec) string {
 		return "the service in " + filepath.Base(spec.Dir)
 	}
 	if len(spec.Command) == 0 {
-		return cmp.Or(spec.MainClass, filepath.Base(cmp.Or(spec.Jar, spec.Program)))
+		return cmp.Or(spec.MainClass, spec.Module, filepath.Base(cmp.Or(spec.Jar, spec.Program)))
 	}
 	name := filepath.Base(spec.Command[0])
 	if len(spec.Command) > 1 && !strings.HasPrefix(spec.Command[1], "-") {
@@ -222,7 +226,7 @@ func (s *Session) connect(ctx context.Context, r *run, stopOnEntry bool) error {
 	case r.spec.Listen != nil:
 		return s.listen(r)
 	}
-	attached, err := s.registry.backend.Attach(ctx, address, *r.spec.Attach)
+	attached, err := r.backend.Attach(ctx, address, *r.spec.Attach)
 	if err == nil {
 		s.adopt(r, attached)
 	}
@@ -231,7 +235,7 @@ func (s *Session) connect(ctx context.Context, r *run, stopOnEntry bool) error {
 
 // listen starts a goroutine that adopts targets until the run ends.
 func (s *Session) listen(r *run) error {
-	listener, err := s.registry.backend.Listen(*r.spec.Listen)
+	listener, err := r.backend.Listen(*r.spec.Listen)
 	if err != nil {
 		return err
 	}

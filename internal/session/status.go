@@ -28,6 +28,7 @@ type Summary struct {
 	ID        string
 	Workspace string
 	Program   string
+	Runtime   string
 	State     State
 	Clients   []Who
 }
@@ -118,7 +119,7 @@ func (s *Session) explainPending(ctx context.Context) {
 }
 
 func (s *Session) summary() Summary {
-	summary := Summary{ID: s.id, Workspace: s.workspace, Program: s.run.program, State: InProgress}
+	summary := Summary{ID: s.id, Workspace: s.workspace, Program: s.run.program, Runtime: s.run.runtime.Name, State: InProgress}
 	switch {
 	case !s.live():
 		summary.State = ProgramOver

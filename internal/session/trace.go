@@ -79,7 +79,7 @@ type scopeMisses struct {
 }
 
 func (m *scopeMisses) takeScopeMisses(entry target.Entry) {
-	m.evaluated = m.evaluated || entry.Hit != nil || entry.Passes() > entry.OutOfScope
+	m.evaluated = m.evaluated || entry.Hit != nil || entry.Passes() > entry.OutOfScope+entry.Failed
 	if entry.OutOfScope > 0 {
 		m.outOfScope, m.scopeError = m.outOfScope+entry.OutOfScope, entry.ScopeError
 	}

@@ -30,7 +30,7 @@ func NewRegistry(t testing.TB) *session.Registry {
 	log := logrus.New()
 	log.SetOutput(io.Discard)
 	log.AddHook(failOnError{t})
-	return session.NewRegistry(jvm.New(log), log)
+	return session.NewRegistry(log, jvm.New(log))
 }
 
 type failOnError struct{ t testing.TB }

@@ -84,13 +84,19 @@ func (w *watcher) start(ctx context.Context, client *session.Client) (err error)
 		Engine: target.Engine(w.Engine),
 		Guards: session.Guards{Expires: session.Never}, // it ends with the command, so it cannot be forgotten
 	}
-	if err := client.CheckBreakpoint(spec); err != nil {
+	program := launch.Spec{Command: w.Command, Attach: w.Attach}
+	runtime, err := client.RuntimeOf(ctx, program, w.File)
+	if err != nil {
+		return err
+	}
+	program.Runtime = runtime.Name
+	if err := client.CheckBreakpoint(spec, runtime); err != nil {
 		return err
 	}
 	if _, err := client.Configure(func(s *session.Settings) { s.Redact, s.AllowEval = !w.NoRedact, w.AllowEval }); err != nil {
 		return err
 	}
-	if w.member, err = client.Start(ctx, launch.Spec{Command: w.Command, Attach: w.Attach}, session.StartOptions{}); err != nil {
+	if w.member, err = client.Start(ctx, program, session.StartOptions{}); err != nil {
 		return err
 	}
 	if w.point, err = w.member.SetBreakpoint(spec); err != nil {
