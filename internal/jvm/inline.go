@@ -19,7 +19,7 @@ func (t *vmTarget) newProbes() *probe.Manager {
 	return probe.NewManager(probe.Host{
 		VM: t.vm, Requests: t.requests, Log: t.log, Life: t.life, Go: t.inBackground,
 		Replaced: t.replacedByOthers, Imports: t.importsInPassing, NameThread: namedThread,
-		Freeze: t.traffic.freezeBriefly, Shifted: t.shifted, Started: t.hasStarted,
+		Freeze: t.traffic.freezeBriefly, Occupy: t.traffic.occupy, Shifted: t.shifted, Started: t.hasStarted,
 	})
 }
 

@@ -39,6 +39,13 @@ func (t *traffic) enter(thread jdwp.ThreadID) (leave func()) {
 	return sync.OnceFunc(func() { t.change(func() { decrement(t.visits, thread) }) })
 }
 
+// occupy is a visit that begins at once, for calls on a borrowed thread; 0 stands for one that is yet to be chosen.
+// It holds off later suspensions only, so the borrower must see whether its thread is free.
+func (t *traffic) occupy(thread jdwp.ThreadID) (leave func()) {
+	t.change(func() { t.visits[thread]++ })
+	return func() { t.change(func() { decrement(t.visits, thread) }) }
+}
+
 // freeze suspends every thread, with the next flush. A visit must leave before it calls this.
 func (t *traffic) freeze() { t.change(t.suspendAll) }
 

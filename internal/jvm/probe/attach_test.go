@@ -302,6 +302,34 @@ func TestNothingIsInstalledWhereThatIsForbidden(t *testing.T) {
 	})
 }
 
+// A pause that caught the borrowed thread in a call would leave that call, and the breakpoint, to wait out a timeout.
+func TestAPauseWaitsForTheRuntimesInstallation(t *testing.T) {
+	t.Parallel()
+	c := startCounter(t, jvmtest.Default(t))
+	d := c.attach(c.Port)
+	ctx := d.Context()
+	threads, err := d.Threads(ctx)
+	must(t, err)
+	borrowed := threads[slices.IndexFunc(threads, func(thread session.Thread) bool { return thread.Name == "Finalizer" })].ID
+	spec, set := session.BreakpointSpec{Place: d.At("PASS"), Captures: []string{"n"}}, make(chan error, 1)
+	go func() {
+		_, err := d.SetBreakpoint(spec)
+		set <- err
+	}()
+	for ; len(set) == 0; time.Sleep(5 * time.Millisecond) {
+		stop, err := d.Pause(ctx, 0)
+		must(t, err)
+		stack, err := d.Frames(ctx, session.At{Stop: stop.ID, Thread: borrowed}, 200)
+		must(t, err)
+		if frames := fmt.Sprint(stack.Frames); strings.Contains(frames, "TandemAgent") {
+			t.Fatalf("the pause caught the thread in %s", frames)
+		}
+		_, err = d.Resume(ctx, stop.ID, false)
+		must(t, err)
+	}
+	must(t, <-set)
+}
+
 func TestAClassThatAnotherAgentReplacesFallsBack(t *testing.T) {
 	t.Parallel()
 	var jar bytes.Buffer

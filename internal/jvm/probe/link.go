@@ -87,10 +87,12 @@ func (m *Manager) withThread(r *mirror.Reader, at Occasion, work func(*mirror.Th
 	thread := at.Thread
 	if thread == nil {
 		defer m.VM.Steady()()
+		defer m.Occupy(0)() // a stop that caught the thread in a call would leave that to time out
 		loan, err := m.borrow(r)
 		if err != nil {
 			return err
 		}
+		defer m.Occupy(loan.Thread.ID)()
 		defer loan.Return()
 		thread = loan.Thread
 	}

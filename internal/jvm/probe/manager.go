@@ -28,6 +28,8 @@ type Host struct {
 	Life context.Context
 	// Freeze suspends every thread. It waits for the captures under way, so none may call it, and for VM.Steady.
 	Freeze func() (thaw func())
+	// Occupy makes pauses and stops of all threads wait until leave, and pauses of that one thread unless it is 0.
+	Occupy func(jdwp.ThreadID) (leave func())
 	// Started reports whether any of the program's own code may have run.
 	Started func() bool
 	// Go starts a goroutine.
