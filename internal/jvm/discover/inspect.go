@@ -9,6 +9,10 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
+// sourceLaunchers is the package of the class that `java X.java` really runs, with the file as its first argument.
+// The class's name differs among JDKs.
+const sourceLaunchers = "jdk.compiler/com.sun.tools.javac.launcher."
+
 // runningVM is what can be learnt of a JVM from outside.
 type runningVM struct {
 	traces
@@ -53,10 +57,14 @@ func inspect(ctx context.Context, pid int) (*runningVM, error) {
 
 // mainClass trusts the JVM's own record, in which only the command line can show where a path with spaces ends.
 func mainClass(perf perfData, command command) string {
-	if perf.command == "" || command.main != "" && strings.HasPrefix(perf.command+" ", command.main+" ") {
+	recorded := perf.command
+	if strings.HasPrefix(recorded, sourceLaunchers) {
+		_, recorded, _ = strings.Cut(recorded, " ")
+	}
+	if recorded == "" || command.main != "" && strings.HasPrefix(recorded+" ", command.main+" ") {
 		return command.main
 	}
-	main, _, _ := strings.Cut(perf.command, " ")
+	main, _, _ := strings.Cut(recorded, " ")
 	return main
 }
 

@@ -27,7 +27,8 @@ func TestParseAgent(t *testing.T) {
 
 func TestParseCommand(t *testing.T) {
 	dir := t.TempDir()
-	argfile := "# -Dno\r\n-Da='x y' \"-Db=one\\\n   two\\\\\" -cp\nlib\ndemo.Main secret"
+	// java takes a byte order mark for part of the first word, so only a comment right after it lets a JVM start.
+	argfile := "\ufeff# -Dno\r\n-Da='x y' \"-Db=one\\\n   two\\\\\" -cp\nlib\ndemo.Main secret"
 	if err := os.WriteFile(filepath.Join(dir, "args"), []byte(argfile), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -61,6 +62,19 @@ func TestRecordAndCommandLine(t *testing.T) {
 	}
 	if got := mainClass(perfData{command: "demo.Main secret"}, command{main: "secret"}); got != "demo.Main" {
 		t.Errorf("main = %q", got)
+	}
+}
+
+func TestSourceFileIsNamedAndNotItsLauncher(t *testing.T) {
+	for _, c := range []struct{ recorded, given, want string }{
+		{"Main Tick.java secret", "Tick.java", "Tick.java"}, // JDK 11 to 21
+		{"SourceLauncher my app/Tick.java secret", "my app/Tick.java", "my app/Tick.java"},
+		{"SourceLauncher ./a-script secret", "", "./a-script"}, // with --source
+	} {
+		perf := perfData{command: "jdk.compiler/com.sun.tools.javac.launcher." + c.recorded}
+		if got := mainClass(perf, command{main: c.given}); got != c.want {
+			t.Errorf("%s: main = %q, want %q", c.recorded, got, c.want)
+		}
 	}
 }
 
