@@ -92,5 +92,6 @@ func TestAttachToSomethingElseSaysSo(t *testing.T) {
 	}()
 	d := sessiontest.Connect(t, sessiontest.NewRegistry(t), session.Agent, jvmtest.Fixture{Sources: t.TempDir()})
 	_, err = d.Client.Start(d.Context(), launch.Spec{Attach: &launch.Attach{Port: server.Addr().(*net.TCPAddr).Port}}, session.StartOptions{})
-	wantPart(t, "the failure", err, "check that this is the debug port")
+	wantPart(t, "the failure", err, "it speaks HTTP")
+	wantPart(t, "the failure", err, "use the port of the JVM's -agentlib:jdwp option")
 }
