@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -118,7 +119,7 @@ func (f launchJSON) find(name string) (entry, error) {
 	var matches []entry
 	var other entry
 	for _, e := range f.Configurations {
-		switch taken, named := slices.Contains(takenTypes, e.text("type")), e.text("name") == name; {
+		switch taken, named := slices.Contains(takenTypes, e.text("type")), e.isNamed(name); {
 		case taken && named:
 			matches = append(matches, e)
 		case taken && e.text("name") != "":
@@ -127,7 +128,7 @@ func (f launchJSON) find(name string) (entry, error) {
 			other = e
 		}
 	}
-	compound := slices.IndexFunc(f.Compounds, func(e entry) bool { return e.text("name") == name })
+	compound := slices.IndexFunc(f.Compounds, func(e entry) bool { return e.isNamed(name) })
 	known := "the known ones are " + quoteNames(names)
 	if len(names) == 0 {
 		known = "no named one has the type " + strings.Join(takenTypes, " or ")
@@ -154,6 +155,11 @@ func quoteNames(names []string) string {
 		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-maxNamesListed))
 	}
 	return strings.Join(quoted, ", ")
+}
+
+// isNamed takes an é of one character and one of two for the same, since no reader can tell them apart.
+func (e entry) isNamed(name string) bool {
+	return norm.NFC.String(e.text("name")) == norm.NFC.String(name)
 }
 
 func (e entry) text(attribute string) string {

@@ -75,6 +75,16 @@ func TestLaunchJSONAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestConfigurationIsFoundHoweverItsAccentsAreComposed(t *testing.T) {
+	const composed, decomposed = "Caf\u00e9", "Cafe\u0301"
+	for saved, asked := range map[string]string{composed: decomposed, decomposed: composed} {
+		workspace := workspaceWith(t, strings.Replace(appWith(`"request": "launch", "mainClass": "shop.Main"`), "App", saved, 1))
+		if got, err := FindConfiguration(workspace, asked, clientEnv); err != nil || got.Spec.MainClass != "shop.Main" {
+			t.Errorf("%+q: got %+v, %v", asked, got, err)
+		}
+	}
+}
+
 func TestLaunchJSONVariables(t *testing.T) {
 	workspace := workspaceWith(t, appWith(`"request": "launch", "jar": "${workspaceFolder}${/}a.jar", "cwd": "run", "jdkPath": "jdk", "javaExec": "java",
 		"args": ["${workspaceFolderBasename}", "${userHome}${pathSeparator}", "<${env:UNSET}>", "${env:ODD}", "${server.port:80}", "${workspaceFolder:my shop}", 9007199254740993],
