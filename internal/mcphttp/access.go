@@ -14,6 +14,9 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // The length of a token.
@@ -70,11 +73,13 @@ func ReadToken(path string) (string, error) {
 	if info, err := file.Stat(); err == nil && runtime.GOOS != "windows" && info.Mode().IsRegular() && info.Mode().Perm()&0o077 != 0 {
 		return "", fmt.Errorf("%s is open to other users (mode %04o); run chmod 600 on it", path, info.Mode().Perm())
 	}
-	text, err := io.ReadAll(io.LimitReader(file, 2*maxTokenBytes))
+	// Windows PowerShell's > writes UTF-16, with a byte order mark.
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, 2*maxTokenBytes))
 	if err != nil {
 		return "", fmt.Errorf("%w; name a file that holds the token", err)
 	}
-	token := strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
+	token := strings.TrimSpace(string(text))
 	return token, CheckToken(token)
 }
 

@@ -242,6 +242,7 @@ func TestATokenFileMustBePrivateAndHoldOneLongWord(t *testing.T) {
 		}
 	}
 	check("\ufeff"+token+"\r\n", 0o600, "")
+	check("\xff\xfe"+strings.Join(strings.Split(token+"\r\n", ""), "\x00")+"\x00", 0o600, "") // UTF-16
 	check("", 0o600, "16 to 1024")
 	check(strings.Repeat(token, maxTokenBytes), 0o600, "16 to 1024")
 	check(token+"\n"+token, 0o600, "one word")
