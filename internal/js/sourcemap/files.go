@@ -50,6 +50,15 @@ func (m *Map) Find(file string, roots ...string) (indexes []int) {
 	return indexes
 }
 
+// Text returns a source's text without a byte order mark: the map's own copy, or else the file that it names.
+func (m *Map) Text(index int) (string, bool) {
+	if content := m.Sources[index].Content; content != nil {
+		return strings.TrimPrefix(*content, byteOrderMark), true
+	}
+	text, err := readFile(m.Path(index))
+	return strings.TrimPrefix(string(text), byteOrderMark), err == nil
+}
+
 // Stale reports whether a source was compiled from another text than the given one. A map without the text cannot tell.
 func (m *Map) Stale(index int, onDisk []byte) bool {
 	content := m.Sources[index].Content

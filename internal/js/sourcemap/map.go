@@ -80,6 +80,15 @@ func (m *Map) Original(generated Position) (Mapping, bool) {
 	return m.mapping(found), true
 }
 
+// Near is Original, but for a position in a line's indent it returns the line's first mapping.
+func (m *Map) Near(generated Position) (Mapping, bool) {
+	first := sort.Search(len(m.segments), func(i int) bool { return int(m.segments[i].line) >= generated.Line })
+	if first < len(m.segments) && int(m.segments[first].line) == generated.Line {
+		generated.Column = max(generated.Column, int(m.segments[first].column))
+	}
+	return m.Original(generated)
+}
+
 // Generated returns the mappings of one line of a source, in generated order.
 func (m *Map) Generated(source, line int) (mappings []Mapping) {
 	for _, i := range m.from(source, line) {
