@@ -3,10 +3,13 @@
 package watch
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
 	"github.com/shirou/gopsutil/v4/process"
+
+	"github.com/tandem-debug/tandem/internal/jdwpproxy"
 )
 
 func TestNoHitsSaysWhy(test *testing.T) {
@@ -44,6 +47,35 @@ func TestCtrlCAndAClosedPipeEndALaunchedProgram(test *testing.T) {
 			t.Errorf("process %d is still there", program.Pid)
 		}
 	}
+}
+
+// tunnelled watches a program through a proxy.
+func (t terminal) tunnelled(words string) (running, *jdwpproxy.Proxy) {
+	jvm := t.till.Listen(t, false, "till.Till")
+	jvm.Expect(t, "open")
+	proxy, err := jdwpproxy.Start(jvm.Port, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(proxy.Close)
+	return t.start(fmt.Sprint(words, " --attach 127.0.0.1:", proxy.Port())), proxy
+}
+
+func TestACutConnectionIsNotCalledTheProgramsEnd(test *testing.T) {
+	t := newTerminal(test)
+	r, proxy := t.tunnelled("n --json")
+	proxy.Cut()
+	t.await(r.stdout, `"reason":"connection_lost"`)
+	t.ends(r, "the program may still be running", 1)
+}
+
+func TestASilentProgramIsNotSaidToRunOn(test *testing.T) {
+	t := newTerminal(test)
+	r, proxy := t.tunnelled("n")
+	proxy.BlackHole()
+	t.await(r.stderr, "half-open")
+	_ = r.cmd.Process.Signal(os.Interrupt)
+	t.ends(r, "can stay suspended", interrupted)
 }
 
 func descendant(of *process.Process, wanted string) *process.Process {

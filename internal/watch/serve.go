@@ -284,6 +284,9 @@ func (w *watcher) finish(ctx context.Context, client *session.Client, reason str
 		said = append(said, "the program has gone")
 	case w.Attach == nil:
 		said = append(said, "ended the program")
+	case status.Connection == target.Silent:
+		said = append(said, "the program is not answering, and a thread that reaches the capture point can stay suspended "+
+			"until it does, or until its own end of the connection closes")
 	default:
 		said = append(said, "the program runs on")
 	}

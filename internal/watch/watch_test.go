@@ -18,19 +18,20 @@ import (
 
 type terminal struct {
 	*testing.T
-	till jvmtest.Fixture
-	env  []string
+	binary string // built first, so that the build does not count against a command's patience
+	till   jvmtest.Fixture
+	env    []string
 }
 
 func newTerminal(t *testing.T) terminal {
 	t.Parallel()
-	return terminal{t, jvmtest.Compile(t, jvmtest.Default(t), "watch"), jvmtest.Hub(t)}
+	return terminal{t, jvmtest.Binary(t), jvmtest.Compile(t, jvmtest.Default(t), "watch"), jvmtest.Hub(t)}
 }
 
 func (t terminal) tandem(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), jvmtest.Patience)
 	t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, jvmtest.Binary(t), args...)
+	cmd := exec.CommandContext(ctx, t.binary, args...)
 	cmd.Env, cmd.Dir = append(os.Environ(), t.env...), t.till.Sources
 	return cmd
 }
