@@ -19,6 +19,7 @@ type arrival struct {
 	triggers []*bind.Trigger
 	exit     *exitWait
 	stepped  bool
+	atBreak  bool // the set has a breakpoint's event, whoever that is for
 	inProbe  bool // the probes of its instruction have yet to run
 }
 
@@ -186,7 +187,9 @@ func (v *visit) stop(all bool, step *stepper) {
 		v.bindings, v.report.Returned = map[string]jdwp.Value{resultName: step.result.value}, step.result.method.Name
 	}
 	halt := t.newHalt(v.thread, all, v.bindings)
-	t.finishStep(step)
+	if t.finishStep(step); v.stepped && !v.atBreak {
+		t.endedStep(halt)
+	}
 	halt.readAhead(v.frame.Method.At(v.frame.Index))
 	halt.caught = v.event.CatchLocation.Class != 0
 	_ = r.All( // the stop is reported with whatever can be read

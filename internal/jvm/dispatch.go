@@ -70,6 +70,7 @@ func (t *vmTarget) handle(set jdwp.EventSet) {
 		event.Location, inProbe = t.vm.Original(event.Location)
 		event.CatchLocation, _ = t.vm.Original(event.CatchLocation)
 		reached.inProbe = reached.inProbe || inProbe
+		reached.atBreak = reached.atBreak || event.Kind == jdwp.EventBreakpoint
 		switch owner := t.requests.Owner(event.Request).(type) {
 		case gate:
 			owner <- event

@@ -191,9 +191,12 @@ func (h *halt) bindingsOf(frame *mirror.Frame) map[string]jdwp.Value {
 }
 
 // Resume is part of target.Halt.
-func (h *halt) Resume(context.Context) error {
+func (h *halt) Resume(ctx context.Context) error {
 	if _, err := h.end(h.own.ID); err != nil {
 		return err
+	}
+	if h.target.takeStepEnd(h) {
+		h.setDecoy(ctx)
 	}
 	h.release(nil, nil)
 	return nil
@@ -205,6 +208,7 @@ func (h *halt) Step(_ context.Context, wanted target.Step) error {
 	if err != nil {
 		return err
 	}
+	h.target.takeStepEnd(h) // the step's own event replaces the agent's note
 	step := h.target.newStep(wanted, h.all)
 	t := h.target
 	if thread.Overdue() != nil {

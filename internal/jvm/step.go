@@ -215,6 +215,7 @@ func (t *vmTarget) beginStep(step *stepper, thread *mirror.Thread) error {
 // setStepsAside takes away the requests of every step while classes are redefined, since one that is pending in
 // a replaced method aborts the JVM. All threads must stay suspended until restore has planned the steps anew.
 func (t *vmTarget) setStepsAside() (restore func()) {
+	t.clearDecoys()
 	t.mu.Lock()
 	pending := slices.DeleteFunc(slices.Collect(maps.Values(t.steps)), func(step *stepper) bool { return step.requests == nil })
 	t.mu.Unlock()

@@ -31,6 +31,10 @@ const detachTimeout = 5 * time.Second
 // quietTime is how long a JVM must have sent no event before a detach ends the connection.
 const quietTime = 50 * time.Millisecond
 
+// callGrace is how long a detach waits for calls of ours. The agent never learns of the return of one that outlives
+// its connection, and refuses every debugger's calls on that thread from then on.
+const callGrace = time.Second
+
 // vmTarget is one connected JVM.
 //
 // Goroutines: the dispatcher ends with the connection, once every event set is dealt with; each set has one until
@@ -65,6 +69,8 @@ type vmTarget struct {
 	running      bool
 	points       map[target.BreakpointID]*point
 	steps        map[jdwp.ThreadID]*stepper
+	stepEnds     map[*halt]bool
+	decoys       map[*events.Request]chan struct{} // each is closed when its decoy has gone
 	exits        map[jdwp.ThreadID]*exitWait
 	reloaded     map[*mirror.Class][sha256.Size]byte // the class files that Reload installed
 	virtualStops int
@@ -86,6 +92,7 @@ func connect(ctx context.Context, socket net.Conn, log logrus.FieldLogger) (*vmT
 		traffic: newTraffic(conn), reloading: make(chan struct{}, 1),
 		dispatched: make(chan struct{}), startEvent: make(chan struct{}, 1),
 		points: map[target.BreakpointID]*point{}, steps: map[jdwp.ThreadID]*stepper{},
+		stepEnds: map[*halt]bool{}, decoys: map[*events.Request]chan struct{}{},
 		exits: map[jdwp.ThreadID]*exitWait{}, reloaded: map[*mirror.Class][sha256.Size]byte{}, roundTrip: time.Since(asked),
 	}
 	vm.Remembered = t.tracedObjects
@@ -133,7 +140,9 @@ func (t *vmTarget) Detach(ctx context.Context) {
 	t.probes.Close(ctx)
 	stopWaiting()
 	t.endLife()
+	t.awaitDecoys()
 	t.requests.ClearAll()
+	t.leaveStepEnds(ctx)
 	if t.awaitLastEvent(ctx) == nil {
 		t.disposing.Store(true)
 		_, _ = conn.Dispose().Wait(ctx)
@@ -145,12 +154,13 @@ func (t *vmTarget) Detach(ctx context.Context) {
 // awaitLastEvent follows the end of all requests. The agent reports its queued events on a thread of its own, which
 // no reply waits for, so only a quiet while shows that it has none left.
 func (t *vmTarget) awaitLastEvent(ctx context.Context) error {
+	lastCall := time.Now().Add(callGrace)
 	for before := int64(-1); ; time.Sleep(quietTime) {
 		if _, err := t.vm.Conn.Version().Wait(ctx); err != nil {
 			return err
 		}
 		now := t.eventSets.Load()
-		if now == before {
+		if now == before && (!t.vm.AnyCalling() || time.Now().After(lastCall)) {
 			return nil
 		}
 		before = now

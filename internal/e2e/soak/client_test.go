@@ -63,6 +63,9 @@ func (r *round) newClient(index int) *client {
 func (c *client) do(kind string, detail any, request func() error) error {
 	r := c.round
 	r.note("%s: %s %v", c.name, kind, detail)
+	if kind == "step" && r.program != launched {
+		r.stepped.Store(true)
+	}
 	r.underWay.add(kind, 1)
 	err := request()
 	r.underWay.add(kind, -1)

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -64,6 +65,8 @@ type lane struct {
 
 	jvm  *jvmtest.JVM // nil while there is none
 	mill *mill
+	// stepped says that a fault may have left the JVM's agent with a note of where a step ended: see forgetSteps.
+	stepped atomic.Bool
 }
 
 func newLane(t *testing.T, fixture jvmtest.Fixture, seen *tally) *lane {
@@ -97,6 +100,7 @@ func (l *lane) startHub() {
 func (l *lane) startJVM(suspend bool) {
 	l.finishJVM()
 	l.mill = newMill(l.t)
+	l.stepped.Store(false)
 	l.jvm = l.fixture.ListenOn(l.t, jvmtest.FreePort(l.t), suspend, "Mill", l.mill.port)
 	if !suspend {
 		select {

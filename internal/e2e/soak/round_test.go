@@ -240,12 +240,25 @@ func (r *round) freeze(victim *client) {
 func (r *round) startCounter() {
 	r.counter = mcptest.Start(r.t, mcptest.Options{Env: r.env, Dir: r.workspace, Name: "counter"})
 	r.counter.Must(r.t, "start_session", args{"session": r.session})
+	if r.program == running && r.stepped.Swap(false) {
+		r.forgetSteps()
+	}
 	engine := pick(r.dice, r.engines...)
 	r.note("the counter uses the engine %s", engine)
 	r.countedBy = r.counter.Must(r.t, "set_breakpoint", args{
 		"class": "Stone", "line": r.fixture.Line(r.t, "counted"), "captures": []string{"turn", "id", "grain"},
 		"engine": engine, "max_load": 1, "hold": true,
 	}).Text("breakpointId")
+}
+
+// forgetSteps gives each worker an event. Otherwise the agent drops one hit on the line where an earlier round's step had
+// ended when the fault came, which is a limit that docs/safety.md states.
+func (r *round) forgetSteps() {
+	first := args{"class": "Stone", "line": r.fixture.Line(r.t, "begun"), "engine": "stop", "max_load": 1, "hold": true}
+	id := r.counter.Must(r.t, "set_breakpoint", first).Text("breakpointId")
+	r.mill.begin()
+	r.settle(patience(r.t))
+	r.counter.Must(r.t, "remove_breakpoint", args{"breakpoint_id": id})
 }
 
 // counterIsAlone holds once the session has forgotten the others, with their breakpoints and their stops.

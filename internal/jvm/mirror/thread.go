@@ -159,6 +159,10 @@ func (r *Reader) Invoke(thread *Thread, call Call) (jdwp.Value, error) {
 			"it may be waiting for a lock or for a stopped thread", call.Method.Name, call.Timeout)
 	}
 	r.VM.setCalling(thread.ID, false)
+	if errors.Is(err, jdwp.ErrAlreadyInvoking) {
+		return jdwp.Value{}, fmt.Errorf("%s() cannot run: an earlier debugger left during a call on this thread, "+
+			"and the JVM allows no other on it; read fields instead, or use another thread", call.Method.Name)
+	}
 	if err != nil {
 		return jdwp.Value{}, fmt.Errorf("calling %s(): %w", call.Method.Name, err)
 	}
@@ -202,6 +206,13 @@ func (r *Reader) readyToCall(thread *Thread, method *Method) error {
 		return fmt.Errorf("%s() cannot run while a stop of all threads holds this thread too; resume that stop first", method.Name)
 	}
 	return err
+}
+
+// AnyCalling is Calling for all threads.
+func (vm *VM) AnyCalling() bool {
+	vm.mu.Lock()
+	defer vm.mu.Unlock()
+	return len(vm.calling) > 0
 }
 
 // countSuspensions leaves out those that end by themselves. One that begins later only delays the call.
