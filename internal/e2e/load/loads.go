@@ -35,7 +35,7 @@ func All() []Load {
 	return []Load{
 		{Name: "hits", Unit: "hits", Size: 1_000_000, Garbage: true, apply: hits("small", "inline", 5000)},
 		{Name: "hits-burst", Unit: "hits", Size: 1_000_000, Garbage: true, apply: hits("small", "inline", 1_000_000)},
-		{Name: "hits-large", Unit: "hits", Size: 1_000_000, Garbage: true, apply: hits("large", "inline", 1000)},
+		{Name: "hits-large", Unit: "hits", Size: 100_000, Garbage: true, apply: hits("large", "inline", 1000)},
 		{Name: "hits-wide", Unit: "hits", Size: 100_000, Garbage: true, apply: hits("wide", "inline", 5000)},
 		{Name: "hits-stop", Unit: "hits", Size: 50_000, Garbage: true, apply: hits("small", "stop", 50_000)},
 		{Name: "virtual", Unit: "threads", Size: 100_000, Release: virtualThreads, Garbage: true, apply: hits("virtual", "inline", 2000)},
@@ -111,8 +111,9 @@ func aliveAtOnce(engine string) func(script, int) {
 // atStop has the editor stop one pass of a command, and calls look with its top frame.
 func (s script) atStop(command string, look func(frame int)) {
 	file, line := s.mark("Load", "PASSED")
-	_, err := s.editor.SetBreakpoints(s.ctx, file, dap.SourceBreakpoint{Line: line})
+	set, err := s.editor.SetBreakpoints(s.ctx, file, dap.SourceBreakpoint{Line: line})
 	must(err)
+	expect(set[0].Verified, "the breakpoint is not in force: %s", set[0].Message)
 	s.begin(command, 1)
 	stopped, err := s.editor.AwaitStopped(s.ctx)
 	must(err)

@@ -28,21 +28,26 @@ type survey struct {
 	contended jdwp.ObjectID
 }
 
-// Read surveys threads that are all suspended, and the unlisted ones that own a lock which one of them waits for.
-// A thread that has ended is left out.
-func Read(r *mirror.Reader, ids []jdwp.ThreadID, frames int) ([]target.ThreadState, error) {
+// Read surveys threads, and the unlisted ones that own a lock which one of them waits for. It calls hold once with
+// each, which must see to it that they are suspended. A thread that has ended is left out.
+func Read(r *mirror.Reader, ids []jdwp.ThreadID, frames int, hold func([]jdwp.ThreadID)) ([]target.ThreadState, error) {
+	surveyAll := func(ids []jdwp.ThreadID) []survey {
+		found, _ := mirror.Map(r, ids, func(id jdwp.ThreadID) (survey, error) { return surveyThread(r, id, frames), nil })
+		return slices.DeleteFunc(found, func(thread survey) bool { return thread.ID == 0 })
+	}
 	var surveys []survey
-	for asked, most := 0, len(ids)+maxUnlisted; asked < len(ids); {
-		found, _ := mirror.Map(r, ids[asked:], func(id jdwp.ThreadID) (survey, error) { return surveyThread(r, id, frames), nil })
-		asked = len(ids)
-		for _, thread := range found {
-			if thread.ID != 0 {
-				surveys = append(surveys, thread)
-			}
-			if owner := jdwp.ThreadID(thread.Owner); owner != 0 && len(ids) < most && !slices.Contains(ids, owner) {
+	listed := len(ids)
+	for asked := 0; asked < len(ids); {
+		hold(ids[asked:])
+		surveys, asked = surveyAll(ids[asked:]), len(ids)
+		for _, thread := range surveys {
+			if owner := jdwp.ThreadID(thread.Owner); owner != 0 && len(ids) < listed+maxUnlisted && !slices.Contains(ids, owner) {
 				ids = append(slices.Clip(ids), owner)
 			}
 		}
+	}
+	if len(ids) > listed { // an owner may have let go before it was held, and a stale edge can make a false deadlock
+		surveys = surveyAll(ids)
 	}
 	return linkOwners(surveys), r.Err()
 }

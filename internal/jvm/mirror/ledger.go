@@ -6,7 +6,9 @@ import (
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
-// idsPerGeneration bounds the ids that the JVM keeps for us, at twice this number beside those in use.
+// MostIDs is about how many ids the JVM keeps for us at most, beside those in use.
+const MostIDs = 2 * idsPerGeneration
+
 const idsPerGeneration = 20_000
 
 // objectLedger counts pins, and the ids that we were sent. Each id costs the JVM native memory until it is disposed

@@ -74,6 +74,18 @@ func (vm *VM) MayHaveVirtualThreads() bool {
 	return vm.Release >= firstWithVirtualThreads
 }
 
+// VirtualThreadClass is zero until the program has made a virtual thread.
+func (r *Reader) VirtualThreadClass() (jdwp.TypeID, error) {
+	if !r.VM.MayHaveVirtualThreads() {
+		return 0, nil
+	}
+	classes, err := Await(r, r.VM.Conn.ClassesBySignature("Ljava/lang/VirtualThread;"))
+	if len(classes) == 0 || classes[0].Status&jdwp.ClassInitialized == 0 {
+		return 0, err
+	}
+	return classes[0].ID, nil
+}
+
 // Pin keeps an object from being collected, and its id valid, until a matching Unpin.
 // It takes effect with the next flush.
 func (vm *VM) Pin(object jdwp.ObjectID) { vm.objects.pin(object) }

@@ -3,6 +3,7 @@
 package probe_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,13 +20,19 @@ func TestTooManyVirtualThreadsAreNotSuspendedInVain(t *testing.T) {
 	t.Parallel()
 	jvmtest.EachFrom(t, 21, func(t *testing.T, jdk jvmtest.JDK) {
 		fixture := jvmtest.Compile(t, jdk, "virtual")
-		jvm := fixture.Listen(t, false, "Crowd")
+		jvm := fixture.Listen(t, false, "-Xmn256m", "Crowd")
 		jvm.Expect(t, "ready")
 		proxy, err := jdwpproxy.Start(jvm.Port, 0)
 		must(t, err)
 		t.Cleanup(proxy.Close)
 		d := sessiontest.Connect(t, sessiontest.NewRegistry(t), session.Editor, fixture).Using(target.EngineAuto)
 		d.Start(launch.Spec{Attach: &launch.Attach{Port: proxy.Port()}})
+
+		// Threads that have ended are no crowd, though they have ids and are not collected yet.
+		visits := d.Set(unguarded(session.BreakpointSpec{Place: d.At("CROWD_VISIT"), Captures: []string{"1"}}))
+		jvm.Send(t, "-6000")
+		jvm.Expect(t, "passed -12000")
+		remove(t, d, visits)
 
 		early := d.Capture(d.At("CROWD_FIRST"), "count")
 		freezes := proxy.Freezes()
@@ -44,6 +51,10 @@ func TestTooManyVirtualThreadsAreNotSuspendedInVain(t *testing.T) {
 		jvm.Expect(t, "passed 4")
 		if got := d.Captured(late); got != "4" {
 			t.Errorf("captured %q", got)
+		}
+		dump, err := d.DumpThreads(d.Context(), 5)
+		if err != nil || !slices.ContainsFunc(dump.Threads, func(s session.ThreadState) bool { return s.Thread.Name == "main" && len(s.Frames) > 0 }) {
+			t.Errorf("the dump is %+v, %v", dump, err)
 		}
 		if more := proxy.Freezes() - freezes; more != 0 {
 			t.Errorf("the crowd was suspended %d times", more)

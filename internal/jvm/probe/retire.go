@@ -47,7 +47,7 @@ func (m *Manager) whenClear(r *mirror.Reader, at Occasion, busy func(stacks) boo
 // many virtual threads the suspension, since HotSpot's time to resume them all grows with the square of their number.
 func (m *Manager) whenKnownClear(r *mirror.Reader, at Occasion, busy func(stacks) bool, work func(stacks, error)) {
 	if at.Prepared == nil && !at.Frozen {
-		if _, err := virtualThreads(r); errors.Is(err, errTooManyThreads) {
+		if _, err := virtualThreads(r, mostVirtualThreads); errors.Is(err, errTooManyThreads) {
 			defer hold(m.patching)()
 			work(nil, err)
 			return

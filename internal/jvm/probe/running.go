@@ -8,8 +8,12 @@ import (
 	"github.com/tandem-debug/tandem/jdwp"
 )
 
-// mostVirtualThreads bounds the stacks that are read while the program stands still.
-const mostVirtualThreads = 5000
+const (
+	// mostVirtualThreads bounds the stacks that are read while the program stands still.
+	mostVirtualThreads = 5000
+	// mostWhileSuspended is higher, since the JVM then keeps each object that has an id, and so threads that have ended.
+	mostWhileSuspended = mostVirtualThreads + mirror.MostIDs
+)
 
 var errTooManyThreads = fmt.Errorf("the program has more than %d virtual threads, too many to make sure that none is in the method", mostVirtualThreads)
 
@@ -22,7 +26,7 @@ func readStacks(r *mirror.Reader) (stacks, error) {
 	if err != nil {
 		return nil, err
 	}
-	virtual, err := virtualThreads(r)
+	virtual, err := virtualThreads(r, mostWhileSuspended)
 	if err != nil {
 		return nil, err
 	}
@@ -39,16 +43,13 @@ func readStacks(r *mirror.Reader) (stacks, error) {
 
 // virtualThreads searches the heap, since the JVM lists none of them and a carrier's stack does not show its passenger's.
 // A program that has never made one is spared the search.
-func virtualThreads(r *mirror.Reader) (threads []jdwp.ThreadID, err error) {
-	if !r.VM.MayHaveVirtualThreads() {
-		return nil, nil
-	}
-	classes, err := mirror.Await(r, r.VM.Conn.ClassesBySignature("Ljava/lang/VirtualThread;"))
-	if len(classes) == 0 || classes[0].Status&jdwp.ClassInitialized == 0 {
+func virtualThreads(r *mirror.Reader, most int) (threads []jdwp.ThreadID, err error) {
+	class, err := r.VirtualThreadClass()
+	if class == 0 {
 		return nil, err
 	}
-	instances, err := mirror.Await(r, r.VM.Conn.Instances(classes[0].ID, mostVirtualThreads+1))
-	if len(instances) > mostVirtualThreads {
+	instances, err := mirror.Await(r, r.VM.Conn.Instances(class, most+1))
+	if len(instances) > most {
 		return nil, errTooManyThreads
 	}
 	for _, instance := range instances {
