@@ -19,7 +19,7 @@ import (
 
 const (
 	// lanes run side by side, since a fault mostly waits.
-	lanes = 4
+	lanes = 3
 	// mostFailures ends a run that has shown enough.
 	mostFailures = 20
 	// struck is what the tally calls a fault of any kind.
@@ -98,6 +98,8 @@ func shortRound() (scenes []scene) {
 	}
 	for _, f := range []fault{clientKilled, clientsKilled, clientFrozen, hubKilled, hubTerminated, connectionCut} {
 		wanted[scene{program: running, fault: f}] = true
+	}
+	for _, f := range []fault{clientKilled, clientsKilled, clientFrozen} { // after the others, no hits are left to count
 		wanted[scene{program: running, fault: f, counted: true}] = true
 	}
 	for seed := uint64(1); len(wanted) > 0; seed++ {
@@ -158,7 +160,7 @@ func TestSoak(t *testing.T) {
 	all.Wait()
 	t.Logf("%d faults in %d rounds, %d failures\n%s", seen.counts[struck], len(scenes), failed.Load(), &seen)
 	// Any one request may be refused, so without this a run would pass in which all were.
-	for action, enoughFaults := range map[string]int{"attach": 20, "join": 20, "set breakpoints": 20, "pause": 100, "step": 100, "resume": 100, "evaluate": 100} {
+	for action, enoughFaults := range map[string]int{"attach": 15, "join": 15, "set breakpoints": 15, "pause": 100, "step": 100, "resume": 100, "evaluate": 100} {
 		if seen.counts[struck] >= enoughFaults && seen.counts["done: "+action] == 0 {
 			t.Errorf("no client ever got to do this: %s", action)
 		}
