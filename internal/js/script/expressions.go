@@ -109,9 +109,9 @@ func (p *parser) atPrefix() bool {
 // suffix reads a property, a call or a tagged template, if one is next. Plain is the last token before any suffix.
 func (p *parser) suffix(plain token) bool {
 	first := p.previous == plain
+	optional := p.take(js.OptChainToken)
 	switch {
-	case p.take(js.OptChainToken) && (p.at(js.OpenParenToken) || p.at(js.OpenBracketToken)):
-	case p.previous.kind == js.OptChainToken, p.take(js.DotToken):
+	case optional && !p.at(js.OpenParenToken) && !p.at(js.OpenBracketToken), p.take(js.DotToken):
 		if !js.IsIdentifierName(p.next.kind) && !p.at(js.PrivateIdentifierToken) {
 			p.unexpected()
 			return false

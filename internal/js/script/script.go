@@ -153,6 +153,27 @@ func (s *Script) StatementAt(offset int) *Statement {
 	return statement
 }
 
+// StatementFrom returns the first statement that starts at an offset or after it, or nil. A map may lead to a line's indent.
+func (s *Script) StatementFrom(offset int) *Statement {
+	if i := sort.Search(len(s.Statements), func(i int) bool { return s.Statements[i].Start >= offset }); i < len(s.Statements) {
+		return s.Statements[i]
+	}
+	return nil
+}
+
+// Returning returns the function that V8's break location of the type "return" at an offset belongs to, or nil for the top
+// level. V8 puts it just past a return statement, which it returns too, or a Concise arrow; else at the closing brace.
+func (s *Script) Returning(offset int) (*Function, *Statement) {
+	inner, statement := s.FunctionAt(offset-1), s.StatementAt(offset-1)
+	switch {
+	case inner != nil && inner.Concise && inner.End == offset:
+		return inner, nil
+	case statement != nil && statement.Kind == Return && statement.End == offset:
+		return statement.Function, statement
+	}
+	return s.FunctionAt(offset), nil
+}
+
 // spanned is whatever embeds a Span.
 type spanned interface{ span() Span }
 

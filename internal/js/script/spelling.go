@@ -2,6 +2,7 @@ package script
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tdewolff/parse/v2/js"
@@ -28,9 +29,11 @@ func (s *Script) Spellings(offset int, m *sourcemap.Map) map[string]string {
 	}
 	var others []string
 	for in := innermost; in != nil; in = in.parent {
-		for _, v := range in.variables {
+		for _, v := range slices.SortedStableFunc(slices.Values(in.variables), func(a, b *Variable) int {
+			return s.homeOf(b, offset) - s.homeOf(a, offset)
+		}) {
 			name, relation := o.declaration(v)
-			if relation == own {
+			if relation == own && !s.isAway(v, name, offset) {
 				offer(name, v.Name, v)
 			}
 			if relation == foreign || relation == own && name != v.Name {
@@ -68,7 +71,7 @@ func (s *Script) SourceName(v *Variable, offset int, m *sourcemap.Map) (string, 
 	}
 	name, relation := o.declaration(v)
 	if relation == own {
-		return name, true
+		return name, !s.isAway(v, name, offset)
 	}
 	for _, a := range o.aliases[v] {
 		if a.spelling == v.Name {
@@ -76,6 +79,30 @@ func (s *Script) SourceName(v *Variable, offset int, m *sourcemap.Map) (string, 
 		}
 	}
 	return v.Name, relation == unknown && o.mentions(v.Name)
+}
+
+// homeOf returns the start of the block in which a var is declared, or -1 if the offset is outside it. For old
+// engines, compilers turn the variables of a function's blocks into vars, with a number added where names clash.
+func (s *Script) homeOf(v *Variable, offset int) int {
+	if v.Kind != Var {
+		return 0
+	}
+	home := s.StatementAt(v.Declared)
+	if !home.IsLoop() {
+		home = home.Parent
+	}
+	switch {
+	case home == nil:
+		return 0
+	case home.Holds(offset):
+		return home.Start
+	}
+	return -1
+}
+
+// isAway reports whether a var stands for a block's variable, and the offset is outside that block.
+func (s *Script) isAway(v *Variable, name string, offset int) bool {
+	return v.Name != name && strings.Contains(v.Name, name) && s.homeOf(v, offset) < 0
 }
 
 // FunctionName returns what a function is called in its source.
@@ -142,9 +169,9 @@ type word struct {
 
 // wordAt returns the name that the code at an offset was made from, if a mapping of this source starts just there.
 func (o *origin) wordAt(offset int) (w word, ok bool) {
-	position := o.script.Position(offset)
-	at, ok := o.m.Original(position)
-	if !ok || at.Generated != position || at.Source != o.source {
+	at, ok := o.m.Original(o.script.Position(offset))
+	// esbuild maps the first word of a line from its indent on.
+	if !ok || at.Source != o.source || strings.TrimLeft(o.script.text[min(o.script.Offset(at.Generated), offset):offset], " \t") != "" {
 		return w, false
 	}
 	if o.text != nil {
