@@ -36,10 +36,12 @@ func NamesSecret(text string) bool {
 
 // Redact masks the text in a value that is reached through a secret's name (password, apiKey, authorization…):
 // name itself, which may be an expression, or a field or map key inside the value. It also masks what is marked Secret.
+// The result shares with v the parts that hold no secret.
 func (v Value) Redact(name string) Value {
-	return v.replaceSecrets(NamesSecret(name), func(secret Value) Value {
+	masked, _ := v.replaceSecrets(NamesSecret(name), func(secret Value) Value {
 		return Value{Kind: KindString, Type: secret.Type, Text: mask, Redacted: true}
 	})
+	return masked
 }
 
 // Secrets returns the texts that Redact masks whatever the value's name, less the empty ones. That of a char[] or
@@ -56,22 +58,37 @@ func (v Value) Secrets() []string {
 	return texts
 }
 
-func (v Value) replaceSecrets(secret bool, replace func(Value) Value) Value {
+// replaceSecrets copies only the way to each secret, so that readers of stored hits share the rest.
+func (v Value) replaceSecrets(secret bool, replace func(Value) Value) (_ Value, changed bool) {
 	if secret = secret || v.Secret; secret && v.holdsText() {
-		return replace(v)
+		return replace(v), true
 	}
-	v.Fields, v.Elements, v.Entries = slices.Clone(v.Fields), slices.Clone(v.Elements), slices.Clone(v.Entries)
 	secretPair := v.isSecretPair()
-	for i, field := range v.Fields {
-		v.Fields[i].Value = field.Value.replaceSecrets(secret || NamesSecret(field.Name) || secretPair && field.Name != "key", replace)
+	v.Fields = changeSome(v.Fields, &changed, func(field Field) (_ Field, changed bool) {
+		field.Value, changed = field.Value.replaceSecrets(secret || NamesSecret(field.Name) || secretPair && field.Name != "key", replace)
+		return field, changed
+	})
+	v.Elements = changeSome(v.Elements, &changed, func(element Value) (Value, bool) { return element.replaceSecrets(secret, replace) })
+	v.Entries = changeSome(v.Entries, &changed, func(entry Entry) (Entry, bool) {
+		key, keyChanged := entry.Key.replaceSecrets(secret, replace)
+		value, valueChanged := entry.Value.replaceSecrets(secret || NamesSecret(entry.Key.Text), replace)
+		return Entry{key, value}, keyChanged || valueChanged
+	})
+	return v, changed
+}
+
+// changeSome returns the items themselves if none changes. Otherwise it returns a copy, and sets changed.
+func changeSome[T any](items []T, changed *bool, change func(T) (T, bool)) []T {
+	copied := false
+	for i := range items {
+		if item, differs := change(items[i]); differs {
+			if !copied {
+				items, copied, *changed = slices.Clone(items), true, true
+			}
+			items[i] = item
+		}
 	}
-	for i, element := range v.Elements {
-		v.Elements[i] = element.replaceSecrets(secret, replace)
-	}
-	for i, entry := range v.Entries {
-		v.Entries[i] = Entry{entry.Key.replaceSecrets(secret, replace), entry.Value.replaceSecrets(secret || NamesSecret(entry.Key.Text), replace)}
-	}
-	return v
+	return items
 }
 
 // isSecretPair finds a map's entry that is shown as an object, as in an entry set.

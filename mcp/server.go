@@ -30,7 +30,10 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, client *session.Clien
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 
-	s := &server{client: client, log: log, calls: calls, offered: toolSetNamed(client.Identity().Tools), investigator: investigate.New(client, log)}
+	s := &server{
+		client: client, log: log, calls: calls, conn: conn,
+		offered: toolSetNamed(client.Identity().Tools), investigator: investigate.New(client, log),
+	}
 	defer s.investigator.Close()
 	connected, err := s.protocolServer().Connect(ctx, conn, nil)
 	if err != nil {
@@ -47,6 +50,10 @@ type server struct {
 	client *session.Client
 	log    logrus.FieldLogger
 	calls  context.Context // cancelled when the agent has gone
+	conn   *connection
+
+	// fitting is held while a reply is put into words, which takes many times the memory of its text.
+	fitting sync.Mutex
 
 	offered      toolSet
 	investigator *investigate.Investigator
@@ -101,6 +108,9 @@ func (s *server) handle(ctx context.Context, t tool, request *sdk.CallToolReques
 	if ctx.Err() == nil { // nobody reads the answer to a cancelled call
 		extra = extra.withAny("notices", c.takeNotices())
 	}
+	s.fitting.Lock()
+	defer s.fitting.Unlock()
+	s.conn.awaitWrites() // for the calls that were read before a write got stuck
 	return textResult(answer.fit(maxBytesArg.in(c.args)+answer.room, extra), err != nil)
 }
 

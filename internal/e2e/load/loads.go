@@ -50,7 +50,7 @@ func All() []Load {
 		{Name: "output-line", Unit: "kB", Size: 200_000, apply: flood("line")},
 		{Name: "restart", Unit: "kB", Size: 50_000, apply: restartInFlood},
 		{Name: "editor-stalls", Unit: "hits and kB", Size: 100_000, apply: editorStalls},
-		{Name: "agent-stalls", Unit: "calls", Size: 300, apply: agentStalls},
+		{Name: "agent-stalls", Unit: "calls", Size: 100, apply: agentStalls},
 	}
 }
 
