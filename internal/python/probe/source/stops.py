@@ -1,0 +1,179 @@
+"""Where pydevd meets the points: it asks about a line or an exception, and parks a thread."""
+
+from __future__ import annotations
+
+from _thread import _local
+from time import monotonic
+from types import FrameType, TracebackType
+from typing import Any, Callable
+
+from .classes import class_of
+from .debugger import EXCEPTION_REASONS, Debugger
+from .halts import Position
+from .outbox import Outbox
+from .places import is_debuggers, stack_from
+from .points import ExceptionPoint, Point, Stopper
+from .scope import Failure
+
+_CONDITION = "False #tandem "
+_HOW = {"HANDLED": "caught", "UNHANDLED": "uncaught", "USER_UNHANDLED": "unhandled"}
+
+
+class Stop:
+    """A thread that pydevd has parked."""
+
+    def __init__(self, frames: list[tuple[FrameType, int]], stoppers: list[Stopper], bound: dict[str, Any]) -> None:
+        self.frames, self.stoppers, self.bound = frames, stoppers, bound
+        self.caught = True
+        self.busy = False  # in an evaluation
+
+
+class _ThreadState(_local):
+    stoppers: list[Stopper] | None = None
+    bound: dict[str, Any] | None = None
+    exception: tuple[tuple[Any, ...], dict[str, Any]] | None = None  # the arguments of a set_suspend that was put off
+    judged = False
+
+
+class Stops:
+    def __init__(self, debugger: Debugger, outbox: Outbox, points: dict[str, Point]) -> None:
+        self._debugger, self._outbox, self._points = debugger, outbox, points
+        self._thread = _ThreadState()
+        self.parked: dict[int, Stop] = {}
+        db = debugger.db
+        self._set_suspend = db.set_suspend
+        debugger.patch(db, "handle_breakpoint_condition", self._on_condition)
+        debugger.patch(db, "set_suspend", self._on_set_suspend)
+        debugger.patch(db, "do_wait_suspend", self._on_wait)
+        # These queue work for the thread's next stop, which an exception that is only recorded never has.
+        debugger.patch(db, "send_caught_exception_stack", lambda *_: None)
+        debugger.patch(db, "send_caught_exception_stack_proceeded", lambda *_: None)
+
+    def _on_condition(self, original: Callable[..., Any], info: Any, breakpoint: Any, frame: FrameType) -> Any:
+        condition = breakpoint.condition
+        if not condition or not condition.startswith(_CONDITION):
+            return original(info, breakpoint, frame)
+        stops = self._pass(condition, frame)
+        self._thread.judged = stops or self._debugger.is_told_to_stop(info)
+        return stops
+
+    def _pass(self, condition: str, frame: FrameType) -> bool:
+        stoppers = []
+        for key in condition[len(_CONDITION) :].split():
+            point = self._points.get(key)
+            stopper = point and self._guarded(point, point.passed, frame)
+            if stopper:
+                stoppers.append(stopper)
+        if stoppers:
+            self._thread.stoppers = stoppers
+        return bool(stoppers)
+
+    def _guarded(self, point: Point, judge: Callable[..., Stopper | None], *args: Any) -> Stopper | None:
+        try:
+            return judge(*args)
+        except Exception as error:  # such as a RecursionError near the limit, which must not become the program's
+            self._outbox.count(point.id, "failed", monotonic(), f"the pass could not be read: {class_of(error).name}")
+            return None
+
+    def stop(self, frame: FrameType, stoppers: list[Stopper], bound: dict[str, Any]) -> None:
+        """Parks the current thread at a place where pydevd would not."""
+        self._thread.stoppers, self._thread.bound = stoppers, bound
+        self._debugger.stop_here(frame)
+
+    def _on_set_suspend(self, original: Callable[..., Any], *args: Any, **named: Any) -> Any:
+        # pydevd shows the exception only to do_wait_suspend. Until then it is not known whether anything should stop.
+        if (args[1] if len(args) > 1 else named.get("stop_reason")) in EXCEPTION_REASONS:
+            self._thread.exception = args, named
+            return None
+        return original(*args, **named)
+
+    def _on_wait(
+        self, original: Callable[..., Any], thread: Any, frame: FrameType, event: str, arg: Any, exception_type: Any = None
+    ) -> None:
+        state, number = self._thread, self._debugger.identify()[0]
+        if number in self.parked:  # pydevd calls itself to stay suspended
+            original(thread, frame, event, arg, exception_type)
+            return
+        stoppers, bound, put_off, judged = state.stoppers, state.bound, state.exception, state.judged
+        state.stoppers, state.bound, state.exception, state.judged = None, None, None, False
+        if put_off:
+            stop = self._at_exception(frame, arg, _HOW.get(exception_type, "caught"))
+            if not stop.stoppers:
+                return
+            self._set_suspend(*put_off[0], **put_off[1])
+        else:
+            stop = Stop([(f, f.f_lineno) for f in stack_from(frame)], stoppers or [], bound or {})
+        # A thread that another's stop catches at a line is not asked about the breakpoint there.
+        missed = event == "line" and not stoppers and not judged and self._debugger.is_bystander(thread)
+        self._outbox.flush()
+        self.parked[number] = stop
+        try:
+            original(thread, frame, event, arg, exception_type)
+        finally:
+            del self.parked[number]
+        condition = self._debugger.condition_at(frame) if missed else ""
+        if condition.startswith(_CONDITION) and self._pass(condition, frame):
+            self._debugger.stop_here(frame)
+
+    def _at_exception(self, frame: FrameType, arg: Any, how: str) -> Stop:
+        _, error, traceback = arg
+        passed = [(f, line) for f, line in _walk(traceback) if not is_debuggers(f)][::-1]
+        stop = Stop([], [], {"$exception": error})
+        stop.caught = how != "uncaught"
+        if not passed:
+            return stop
+        own = [entry for entry in passed if self._debugger.is_own_code(entry[0])]
+        if how == "caught" and len(own) > 1:  # it was seen in the first frame of the program's that it came through
+            return stop
+        if how == "caught":
+            passed = [(frame, frame.f_lineno)]
+        elif own:
+            passed = passed[passed.index(own[0]) :]
+        outermost = passed[-1][0]
+        passed += [(f, f.f_lineno) for f in stack_from(outermost.f_back)]
+        stop.frames = [(f, line) for f, line in passed if stack_from(f, 1) == [f]]
+        for point in list(self._points.values()):
+            if stop.frames and isinstance(point, ExceptionPoint) and point.catches(error, how):
+                stopper = self._guarded(point, point.judge_exception, stop.frames, error)
+                if stopper:
+                    stop.stoppers.append({**stopper, "exception": class_of(error).name})
+        return stop
+
+    def run_in(self, stop: Stop, job: Callable[[], Any]) -> Any:
+        """Runs a job on its thread, unless that has gone on to another stop since the job was queued."""
+        if self.parked.get(self._debugger.identify()[0]) is not stop:
+            raise Failure("error", "the thread has been resumed")
+        stop.busy = True
+        try:
+            return job()
+        finally:
+            stop.busy = False
+
+    def frames(self, thread: int) -> list[tuple[FrameType, int]]:
+        stop = self.parked.get(thread)
+        if stop:
+            return stop.frames
+        top = self._debugger.top_frame(thread)
+        if top is None:
+            raise Failure("error", f"thread {thread} has ended")
+        return [(frame, frame.f_lineno) for frame in stack_from(top)]
+
+    def position(self, thread: int, depth: int) -> Position:
+        frames, stop = self.frames(thread), self.parked.get(thread)
+        if not 0 <= depth < len(frames):
+            raise Failure("error", f"there is no frame {depth}; the thread has {len(frames)}")
+        bound = dict(stop.bound) if stop else {}
+        returned = self._debugger.returned_in(thread) if stop else None
+        if returned:
+            bound.setdefault("$return", returned[0])
+        if depth > 0:
+            bound.pop("$return", None)
+        return Position(thread, frames[depth][0], bound)
+
+
+def _walk(traceback: TracebackType | None) -> list[tuple[FrameType, int]]:
+    entries = []
+    while traceback is not None:
+        entries.append((traceback.tb_frame, traceback.tb_lineno))
+        traceback = traceback.tb_next
+    return entries
