@@ -96,7 +96,7 @@ func compileOnce(classes string, compiler func(classes string) *exec.Cmd) error 
 // Mark returns the file and line that end with the comment "// NAME". The name must be unique in the fixture.
 func (f Fixture) Mark(t testing.TB, name string) (file string, line int) {
 	t.Helper()
-	marker := regexp.MustCompile(`// ` + regexp.QuoteMeta(name) + `(:.*)?\s*$`)
+	marker := regexp.MustCompile(`(//|#) ` + regexp.QuoteMeta(name) + `(:.*)?\s*$`)
 	for _, path := range f.files(t) {
 		for i, text := range strings.Split(read(t, path), "\n") {
 			if !marker.MatchString(text) {
@@ -125,7 +125,7 @@ func (f Fixture) files(t testing.TB) []string {
 	t.Helper()
 	var files []string
 	err := filepath.WalkDir(f.Sources, func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".java") || strings.HasSuffix(path, ".kt") {
+		if strings.HasSuffix(path, ".java") || strings.HasSuffix(path, ".kt") || strings.HasSuffix(path, ".py") {
 			files = append(files, path)
 		}
 		return err
