@@ -13,7 +13,6 @@ from .classes import MISSING
 
 EVENT = "tandemRecords"
 _SENDING_WAIT = 10.0
-_SUSPENDED = 2  # STATE_SUSPEND
 
 
 def _module(name: str) -> Any:
@@ -25,7 +24,6 @@ _commands = _module("pydevd_comm_constants")
 _NetCommand = _module("pydevd_net_command").NetCommand
 _Schema = _module("_debug_adapter.pydevd_base_schema").BaseSchema
 _threading = importlib.import_module("_pydev_bundle._pydev_saved_modules").threading  # as it was before gevent
-_files = importlib.import_module("pydevd_file_utils")
 _run_untraced = _module("pydevd_daemon_thread").run_as_pydevd_daemon_thread
 _find_thread = _module("pydevd_thread_lifecycle").pydevd_find_thread_by_id
 
@@ -119,20 +117,9 @@ class Debugger:
         """The result of the function that a step has just left, which the back end's own hooks note."""
         return getattr(self._find(number), "_tandem_returned", None)
 
-    def is_bystander(self, thread: Any) -> bool:
-        return bool(getattr(thread, "stop_reason", None) == _commands.CMD_THREAD_SUSPEND)
-
     def run_on(self, number: int, job: Callable[[], None]) -> None:
         """Queues a job for a thread that is stopped."""
         self.db.post_method_as_internal_command(_Schema._translate_id_from_dap(number), lambda _: job())
-
-    def is_told_to_stop(self, info: Any) -> bool:
-        return bool(info.pydev_state == _SUSPENDED)
-
-    def condition_at(self, frame: FrameType) -> str:
-        path = _files.get_abs_path_real_path_and_base_from_frame(frame)[1]
-        found = self.db.breakpoints.get(path, {}).get(frame.f_lineno)
-        return str(found.condition or "") if found else ""
 
     def stop_here(self, frame: FrameType) -> None:
         thread = _threading.current_thread()

@@ -97,6 +97,8 @@ class Server:
             return original(processor, db, request)
         message = json.loads(text[len(_PREFIX) :])
         name, given = message["call"], message["with"] or {}
+        if name != "program":
+            self._stops.attend()
         if name in _PLAIN_CALLS:
             self._answer(request, lambda: getattr(self, name)(**given))
         else:

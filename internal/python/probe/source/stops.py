@@ -32,7 +32,6 @@ class _ThreadState(_local):
     stoppers: list[Stopper] | None = None
     bound: dict[str, Any] | None = None
     exception: tuple[tuple[Any, ...], dict[str, Any]] | None = None  # the arguments of a set_suspend that was put off
-    judged = False
 
 
 class Stops:
@@ -40,9 +39,15 @@ class Stops:
         self._debugger, self._outbox, self._points = debugger, outbox, points
         self._thread = _ThreadState()
         self.parked: dict[int, Stop] = {}
-        db = debugger.db
+        self._set_suspend: Any = None
+        debugger.patch(debugger.db, "handle_breakpoint_condition", self._on_condition)
+
+    def attend(self) -> None:
+        """Hooks the parking of threads. It is put off until first use, so as to come before the hooks that report a stop."""
+        if self._set_suspend is not None:
+            return
+        debugger, db = self._debugger, self._debugger.db
         self._set_suspend = db.set_suspend
-        debugger.patch(db, "handle_breakpoint_condition", self._on_condition)
         debugger.patch(db, "set_suspend", self._on_set_suspend)
         debugger.patch(db, "do_wait_suspend", self._on_wait)
         # These queue work for the thread's next stop, which an exception that is only recorded never has.
@@ -53,11 +58,6 @@ class Stops:
         condition = breakpoint.condition
         if not condition or not condition.startswith(_CONDITION):
             return original(info, breakpoint, frame)
-        stops = self._pass(condition, frame)
-        self._thread.judged = stops or self._debugger.is_told_to_stop(info)
-        return stops
-
-    def _pass(self, condition: str, frame: FrameType) -> bool:
         stoppers = []
         for key in condition[len(_CONDITION) :].split():
             point = self._points.get(key)
@@ -94,8 +94,8 @@ class Stops:
         if number in self.parked:  # pydevd calls itself to stay suspended
             original(thread, frame, event, arg, exception_type)
             return
-        stoppers, bound, put_off, judged = state.stoppers, state.bound, state.exception, state.judged
-        state.stoppers, state.bound, state.exception, state.judged = None, None, None, False
+        stoppers, bound, put_off = state.stoppers, state.bound, state.exception
+        state.stoppers = state.bound = state.exception = None
         if put_off:
             stop = self._at_exception(frame, arg, _HOW.get(exception_type, "caught"))
             if not stop.stoppers:
@@ -103,17 +103,12 @@ class Stops:
             self._set_suspend(*put_off[0], **put_off[1])
         else:
             stop = Stop([(f, f.f_lineno) for f in stack_from(frame)], stoppers or [], bound or {})
-        # A thread that another's stop catches at a line is not asked about the breakpoint there.
-        missed = event == "line" and not stoppers and not judged and self._debugger.is_bystander(thread)
         self._outbox.flush()
         self.parked[number] = stop
         try:
             original(thread, frame, event, arg, exception_type)
         finally:
             del self.parked[number]
-        condition = self._debugger.condition_at(frame) if missed else ""
-        if condition.startswith(_CONDITION) and self._pass(condition, frame):
-            self._debugger.stop_here(frame)
 
     def _at_exception(self, frame: FrameType, arg: Any, how: str) -> Stop:
         _, error, traceback = arg
