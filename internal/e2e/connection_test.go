@@ -64,6 +64,18 @@ func TestHalfOpenConnectionIsToldAndHoldsUpNoCall(t *testing.T) {
 	r.agentStops(s, "bob", 2, "net")
 }
 
+func TestInvestigationDoesNotVouchForASilentProgram(t *testing.T) {
+	r, _, _, proxy := tunnelled(t)
+	at := r.at("gross", nil)
+	r.agent.call("debug_start", args{"targets": []args{{"path": at["file"], "startLine": at["line"]}}, "timeoutMs": 0})
+	proxy.BlackHole()
+	r.editor.awaitConsole(silent)
+	report := r.agent.call("debug_control", args{"action": "read"}).Expect(t, want{"targets.0.empty": "not_answering"})
+	contains(t, report.Text("next"), silent)
+	receipt := r.agent.call("debug_finish", args{"outcome": "cancelled"}).Expect(t, want{"program": "unknown: it is not answering"})
+	contains(t, receipt.Text("notRestored.0"), "can stay suspended")
+}
+
 func TestFrozenJVMKeepsItsSession(t *testing.T) {
 	r, s, jvm, _ := tunnelled(t)
 	stop := r.agentStops(s, "ann", 1, "net")

@@ -20,6 +20,7 @@ const (
 	NeverReached   Cause = "never_reached"
 	ConditionFalse Cause = "condition_false"
 	HeldBack       Cause = "held_back_by_limit"
+	NotAnswering   Cause = "not_answering"
 )
 
 // TargetReport is how one target has fared.
@@ -53,6 +54,10 @@ func (p *probe) diagnose(status session.Status, after int) TargetReport {
 	switch {
 	case p.ordinal == 0 || after != noTrace && p.lastHit <= after:
 		report.Empty, report.Why = p.whyEmpty(b, over, limit)
+		// Without word from the program, nobody knows whether a thread came.
+		if status.Connection == target.Silent && (report.Empty == NeverReached || report.Empty == NeverLoaded) {
+			report.Empty, report.Why = NotAnswering, "the program is not answering, so it may have been reached unseen"
+		}
 	case limit != "":
 		report.Why = "later passes are missing: " + limit
 	case b.ConditionErrors > 0:

@@ -66,6 +66,10 @@ func (r *Run) putBack(ctx context.Context, restartService bool) Receipt {
 		receipt.Program = "had ended"
 	case r.replaced != nil || r.launched != nil && !others:
 		receipt.Program = "ended"
+	case status.Connection == target.Silent:
+		receipt.Program = "unknown: it is not answering"
+		receipt.NotRestored = append(receipt.NotRestored, "the program has not heard of the finish, so a thread at a target or a stop "+
+			"can stay suspended until it answers, or until its own end of the connection closes")
 	}
 	if r.replaced != nil {
 		receipt.Service, receipt.NotRestored = r.endService(ctx, restartService)

@@ -176,6 +176,13 @@ func (r *Run) advise(status session.Status, report Report) (State, string) {
 		return Ended, "call debug_finish, whose receipt says whether the service is back"
 	case status.State == session.ProgramOver:
 		return Ended, "call debug_finish"
+	case status.Connection == target.Silent:
+		state := Running
+		if report.Stop != nil {
+			state = Stopped
+		}
+		return state, "the program is not answering, so this is what was last known; debug_control wait in case it is only frozen, " +
+			"or debug_finish, restart the tunnel and start again"
 	case len(report.Deadlocks) > 0:
 		return Deadlocked, "these threads will never go on; debug_control stack shows their callers, and debug_finish ends the run"
 	case report.Stop != nil && r.holds(*report.Stop):
