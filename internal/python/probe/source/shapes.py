@@ -83,7 +83,7 @@ class Shape:
     def part(self, value: Any, start: int, count: int) -> list[Any]:
         """Elements, or a map's pairs."""
         if self.base is list or self.base is tuple:
-            return self.base.__getitem__(value, slice(start, start + count))  # type: ignore[no-any-return]
+            return list(self.base.__getitem__(value, slice(start, start + count)))
         for _ in range(_ATTEMPTS):
             try:
                 return list(islice(self._iterate(value), start, start + count))
