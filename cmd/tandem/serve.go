@@ -11,8 +11,10 @@ import (
 
 	"github.com/tandem-debug/tandem/dap"
 	"github.com/tandem-debug/tandem/internal/hub"
+	"github.com/tandem-debug/tandem/internal/js"
 	"github.com/tandem-debug/tandem/internal/jvm"
 	"github.com/tandem-debug/tandem/internal/overview"
+	"github.com/tandem-debug/tandem/internal/python"
 	"github.com/tandem-debug/tandem/internal/session"
 	"github.com/tandem-debug/tandem/internal/source"
 	watching "github.com/tandem-debug/tandem/internal/watch"
@@ -28,7 +30,7 @@ type frontEnd struct {
 func newHandler(log *logrus.Logger) hub.Handler {
 	backend := jvm.New(log)
 	backend.Executable, _ = os.Executable()
-	registry := session.NewRegistry(log, backend)
+	registry := session.NewRegistry(log, backend, python.New(log), js.New(log))
 	registry.SourceCache = sourceCache()
 	frontEnds := map[string]frontEnd{"dap": {session.Editor, dap.Serve}, watching.Protocol: {session.Agent, watching.Serve}, "mcp": {session.Agent, mcp.Serve}}
 	return func(ctx context.Context, peer hub.Client) error {

@@ -10,9 +10,11 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/js"
 	"github.com/tandem-debug/tandem/internal/jvm"
 	"github.com/tandem-debug/tandem/internal/jvmtest"
 	"github.com/tandem-debug/tandem/internal/launch"
+	"github.com/tandem-debug/tandem/internal/python"
 	"github.com/tandem-debug/tandem/internal/session"
 	"github.com/tandem-debug/tandem/internal/target"
 )
@@ -30,7 +32,7 @@ func NewRegistry(t testing.TB) *session.Registry {
 	log := logrus.New()
 	log.SetOutput(io.Discard)
 	log.AddHook(failOnError{t})
-	return session.NewRegistry(log, jvm.New(log))
+	return session.NewRegistry(log, jvm.New(log), python.New(log), js.New(log))
 }
 
 type failOnError struct{ t testing.TB }

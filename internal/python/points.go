@@ -1,0 +1,148 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/tandem-debug/tandem/internal/python/probe"
+	"github.com/tandem-debug/tandem/internal/source"
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// point is a breakpoint with where it is. It does not change once it is in the debuggee's map.
+type point struct {
+	target.Breakpoint
+	site
+}
+
+func (t *debuggee) point(id target.BreakpointID) *point {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.points[id]
+}
+
+func (t *debuggee) keep(id target.BreakpointID, p *point) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.points[id] = p; p == nil {
+		delete(t.points, id)
+	}
+}
+
+// Captures is part of record.Context.
+func (t *debuggee) Captures(id target.BreakpointID) ([]string, bool) {
+	if p := t.point(id); p != nil {
+		return p.Captures, true
+	}
+	return nil, false
+}
+
+// Arm is part of target.Target.
+func (t *debuggee) Arm(ctx context.Context, bp target.Breakpoint) (target.Binding, error) {
+	t.arming.Lock()
+	defer t.arming.Unlock()
+	at, err := t.place(ctx, bp.Place)
+	if err != nil {
+		return target.Binding{}, err
+	}
+	p := &point{bp, at}
+	t.keep(bp.ID, p)
+	if err = t.tell(ctx, p); err == nil {
+		err = t.setLines(ctx, at)
+	}
+	if err != nil {
+		_ = t.disarm(ctx, p)
+		return target.Binding{}, err
+	}
+	return at.binding, nil
+}
+
+// Rearm is part of target.Target.
+func (t *debuggee) Rearm(ctx context.Context, bp target.Breakpoint) (target.Binding, error) {
+	t.arming.Lock()
+	defer t.arming.Unlock()
+	old := t.point(bp.ID)
+	if old == nil {
+		return target.Binding{}, fmt.Errorf("%s is not armed", bp.ID)
+	}
+	p := &point{bp, old.site}
+	t.keep(bp.ID, p)
+	return p.binding, t.tell(ctx, p)
+}
+
+// tell gives the probe a breakpoint as it is to be read now.
+func (t *debuggee) tell(ctx context.Context, p *point) error {
+	reading, wanted := t.observer.Reading(p.ID)
+	if !wanted || p.binding.State != target.Bound {
+		return nil
+	}
+	return t.probe.Arm(ctx, p.Breakpoint, reading)
+}
+
+// setLines gives each line of a site the condition that serves all the breakpoints there.
+func (t *debuggee) setLines(ctx context.Context, at site) error {
+	if len(at.lines) == 0 {
+		return nil
+	}
+	conditions := map[int]string{}
+	t.mu.Lock()
+	for _, line := range at.lines {
+		var ids []target.BreakpointID
+		for id, p := range t.points {
+			if p.path == at.path && slices.Contains(p.lines, line) {
+				ids = append(ids, id)
+			}
+		}
+		if conditions[line] = ""; len(ids) > 0 {
+			slices.SortFunc(ids, oldestFirst)
+			conditions[line] = probe.Condition(ids...)
+		}
+	}
+	t.mu.Unlock()
+	return t.control.SetLines(ctx, at.path, conditions)
+}
+
+func oldestFirst(a, b target.BreakpointID) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}
+
+// Disarm is part of target.Target.
+func (t *debuggee) Disarm(ctx context.Context, id target.BreakpointID) error {
+	t.arming.Lock()
+	defer t.arming.Unlock()
+	if p := t.point(id); p != nil {
+		return t.disarm(ctx, p)
+	}
+	return nil
+}
+
+func (t *debuggee) disarm(ctx context.Context, p *point) error {
+	err := t.probe.Disarm(ctx, p.ID) // its last records need the point
+	t.keep(p.ID, nil)
+	return errors.Join(err, t.setLines(ctx, p.site))
+}
+
+// Explain is part of target.Target. A breakpoint is set before its file is loaded, so it may be in one that never is.
+func (t *debuggee) Explain(ctx context.Context, id target.BreakpointID) (target.Binding, error) {
+	p := t.point(id)
+	if p == nil {
+		return target.Binding{}, fmt.Errorf("%s is not armed", id)
+	}
+	binding := p.binding
+	if len(p.lines) == 0 || !t.started.Load() {
+		return binding, nil
+	}
+	loaded, err := t.control.Namesakes(ctx, filepath.Base(p.path))
+	switch {
+	case err != nil || slices.ContainsFunc(loaded, func(path string) bool { return path == p.path || source.Same(path, p.path) }):
+	case len(loaded) > 0 && filepath.Base(p.path) != "__init__.py":
+		binding.Reason = fmt.Sprintf("the program has not imported %s, but it has %s; if that is a copy, set the breakpoint there", p.path, loaded[0])
+	default:
+		binding.Reason = "the program has not imported " + p.path
+	}
+	return binding, nil
+}

@@ -1,0 +1,19 @@
+import multiprocessing
+import subprocess
+import sys
+
+
+def work(how: str) -> None:
+    print("worked", how)  # work
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        work(sys.argv[1])
+    else:
+        subprocess.run([sys.executable, __file__, "exec"], check=True)
+        subprocess.run([sys.executable, "-I", __file__, "isolated"], check=True)
+        fork = multiprocessing.get_context("fork").Process(target=work, args=("fork",))
+        fork.start()
+        fork.join()
+        work("parent")

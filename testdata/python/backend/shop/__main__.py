@@ -1,0 +1,3 @@
+import sys  # module-entry
+
+print("module", __name__, sys.argv[1:])
