@@ -1,0 +1,60 @@
+// A thread that carries the DevTools protocol between the main thread and Tandem, a message on each line. So the
+// process opens no port, and Node.js prints nothing about a debugger.
+'use strict';
+
+const { Session } = require('node:inspector');
+const { connect } = require('node:net');
+const { createInterface } = require('node:readline');
+const { parentPort, workerData, threadId } = require('node:worker_threads');
+
+/** @type {{port: number, token: string, answer: string, main: string, stage: Int32Array}} */
+const { port, token, answer, main, stage } = workerData;
+const HOLDING = 1, RUNNING = 2, OVER = 3;
+
+/** @param {number} next */
+function reach(next) {
+  Atomics.store(stage, 0, Math.max(next, Atomics.load(stage, 0)));
+  Atomics.notify(stage, 0);
+}
+
+const session = new Session();
+process.on('exit', () => {
+  session.disconnect(); // which also ends a pause
+  reach(OVER);
+});
+reach(HOLDING);
+
+const socket = connect({ host: '127.0.0.1', port, noDelay: true });
+socket.on('close', () => process.exit());
+socket.write(token);
+
+/** @param {object} message */
+function send(message) {
+  if (socket.writable) socket.write(JSON.stringify(message) + '\n');
+}
+
+send({ pid: process.pid, main, version: process.version, thread: threadId });
+parentPort?.on('message', () => send({ method: 'NodeRuntime.waitingForDisconnect' }));
+
+session.on('inspectorNotification', (message) => {
+  const { url, sourceMapURL } = /** @type {{url?: string, sourceMapURL?: string}} */ (message.params ?? {});
+  // V8 compiles a breakpoint's condition at each pass, and tells of it.
+  if (message.method === 'Debugger.scriptParsed' && !url && !sourceMapURL) return;
+  send(message.method === 'Runtime.consoleAPICalled' ? { method: message.method } : message);
+});
+
+const lines = createInterface({ input: socket }).on('error', () => process.exit());
+lines.once('line', (proof) => {
+  if (proof !== answer) process.exit(); // another program has the port by now
+  session.connectToMainThread();
+  lines.on('line', forward);
+});
+
+/** @param {string} line */
+function forward(line) {
+  const { id, method, params } = JSON.parse(line);
+  session.post(method, params, (error, result) => {
+    send(error ? { id, error: { message: error.message.replace(/^Inspector error -?\d+: /, '') } } : { id, result });
+    if (method === 'Runtime.runIfWaitingForDebugger') reach(RUNNING);
+  });
+}

@@ -1,0 +1,5 @@
+const rate = 2; // first
+
+export function tax({ sum }) {
+  return sum * rate; // tax
+}

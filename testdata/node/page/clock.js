@@ -1,0 +1,7 @@
+const loadedAfter = sessionStorage.visit; // first
+
+function start(visit) {
+  setInterval(() => {
+    document.title = `visit ${visit}`; // tick
+  }, 20);
+}
