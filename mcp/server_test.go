@@ -236,7 +236,7 @@ func TestAPanicEndsOneCall(t *testing.T) {
 	}
 	defer connected.Close()
 	a := agent{Client: &mcptest.Client{Session: connected}, t: t}
-	a.refused("list_debuggable_jvms", nil, "an internal error ended this call")
+	a.refused("start_session", with{"command": []string{"true"}}, "an internal error ended this call")
 	a.expect("session_status", nil, want{"attached": false})
 
 	cancel()

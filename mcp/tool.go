@@ -43,10 +43,11 @@ type tool struct {
 }
 
 func (t tool) listing() *sdk.Tool {
-	return &sdk.Tool{
-		Name: t.name, Description: t.doc, InputSchema: json.RawMessage(encode(t.params.schema())),
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.effect == reads, DestructiveHint: new(t.effect == destroys)},
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: t.effect == reads}
+	if !hints.ReadOnlyHint { // the protocol gives it no meaning otherwise
+		hints.DestructiveHint = new(t.effect == destroys)
 	}
+	return &sdk.Tool{Name: t.name, Description: t.doc, InputSchema: json.RawMessage(encode(t.params.schema())), Annotations: hints}
 }
 
 func (t tool) perform(ctx context.Context, c *call, arguments json.RawMessage) (_ reply, err error) {
@@ -105,9 +106,9 @@ func actionWarning(actions int) string {
 // Arguments that several families take.
 var (
 	maxBytesArg = integer("max_bytes", "").within(minReplyBytes, maxReplyBytes).or(defaultReplyBytes)
-	waitMsArg   = integer("wait_ms", "Longest wait for something new").within(0, int(session.MaxWait.Milliseconds()))
+	waitMsArg   = integer("wait_ms", "Longest wait for more").within(0, int(session.MaxWait.Milliseconds()))
 	stopIDArg   = text("stop_id", "Default: the last shown").alias("stopId")
-	proxiesArg  = boolean("include_proxies", "Also match generated classes")
+	proxiesArg  = boolean("include_proxies", "Generated classes too")
 )
 
 func (c *call) wait() time.Duration { return time.Duration(waitMsArg.in(c.args)) * time.Millisecond }

@@ -25,7 +25,7 @@ var (
 	exceptionArg = text("exception_class", "Subclasses match too; * is any").needed()
 	caughtArg    = boolean("caught", "Throws that are caught").or(true)
 	uncaughtArg  = boolean("uncaught", "Throws that are not").or(true)
-	unhandledArg = boolean("unhandled", "Throws that leave your own code; caught and uncaught then default to false")
+	unhandledArg = boolean("unhandled", "Throws that leave your code; the other two then default to false")
 
 	capturesArg     = expressions("captures", `Expressions to record at each hit: order.items[0].price, map["k"], a * b`)
 	modeArg         = choice("mode", "A records and goes on. B also stops the thread, once; resume waits for that", "A", "B").or("A")

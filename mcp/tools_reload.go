@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-var foldersArg = texts("folders", "Class folders that are not on the program's class path")
+var foldersArg = texts("folders", "Class folders outside its class path")
 
 func reloadTools() []tool {
 	return []tool{{

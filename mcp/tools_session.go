@@ -13,7 +13,7 @@ import (
 
 var (
 	// The session refuses an unknown runtime, with a code that an investigation passes on.
-	runtimeArg = text("runtime", "").describedAs("Default: told from the files or command",
+	runtimeArg = text("runtime", "").describedAs("Default: from the files or command",
 		typed("string").with("enum", []string{"auto", "backend", "jvm", "python", "node"}), nil)
 
 	commandArg     = texts("command", `Launch argv, such as ["mvn","test"] or ["pytest"]; no shell`)
@@ -39,9 +39,9 @@ var (
 	listenPortArg = integer("port", "Default: any free one").within(0, 65535)
 	listenArg     = object("listen", "Wait for JVMs that connect with server=n", takes(listenHostArg, listenPortArg))
 
-	launchIDArg    = text("launchId", "A configuration's name in .vscode/launch.json")
+	launchIDArg    = text("launchId", "A name in .vscode/launch.json")
 	sessionArg     = text("session", `Join this session, or "auto"`).alias("sessionId")
-	breakpointsArg = objects("breakpoints", "Armed before it starts; each as for set_breakpoint or set_exception_breakpoint", breakpointParamsOf)
+	breakpointsArg = objects("breakpoints", "Armed before it starts; each as for set_(exception_)breakpoint", breakpointParamsOf)
 
 	launchParams = takes(commandArg, programArg, jarArg, mainClassArg, classpathArg, jvmArgsArg, programArgsArg, envArg, jdkPathArg)
 	placeParams  = takes(runtimeArg, workingDirArg, sourcePathsArg)

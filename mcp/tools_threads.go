@@ -26,7 +26,7 @@ const (
 )
 
 var (
-	threadArg       = text("thread", "Another stopped one: name or id")
+	threadArg       = text("thread", "Name or id, if another")
 	threadNameArg   = text("name", "Only those with this in their name, none folded")
 	threadFramesArg = integer("max_frames", "For each thread").within(1, maxThreadFrames).or(defaultThreadFrames)
 	threadOffsetArg = integer("offset", "Rows to skip").within(0, math.MaxInt32)

@@ -55,8 +55,11 @@ func (p *probe) diagnose(status session.Status, after int) TargetReport {
 	case p.ordinal == 0 || after != noTrace && p.lastHit <= after:
 		report.Empty, report.Why = p.whyEmpty(b, over, limit)
 		// Without word from the program, nobody knows whether a thread came.
-		if status.Connection == target.Silent && (report.Empty == NeverReached || report.Empty == NeverLoaded) {
+		switch unseen := slices.Contains([]Cause{NeverReached, NeverLoaded, ProgramGone}, report.Empty); {
+		case unseen && status.Connection == target.Silent:
 			report.Empty, report.Why = NotAnswering, "the program is not answering, so it may have been reached unseen"
+		case unseen && status.Connection == target.Lost:
+			report.Empty, report.Why = NotAnswering, "the connection was lost, so it may have been reached unseen"
 		}
 	case limit != "":
 		report.Why = "later passes are missing: " + limit

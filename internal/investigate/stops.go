@@ -24,6 +24,9 @@ func (r *Run) stop(ctx context.Context, moves bool) (session.Stop, error) {
 	if stop := r.currentStop(status); stop != nil {
 		return *stop, nil
 	}
+	if status.Connection == target.Lost {
+		return session.Stop{}, refuse(NotReady, "read the trace, or call debug_finish", "%v", target.ErrLost)
+	}
 	if status.State == session.ProgramOver {
 		return session.Stop{}, refuse(NotReady, "read the trace, reinstrument with captures, or call debug_finish", "the program is gone, so no thread is stopped")
 	}

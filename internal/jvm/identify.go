@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tandem-debug/tandem/internal/jvm/classpath"
+	"github.com/tandem-debug/tandem/internal/jvm/discover"
 	"github.com/tandem-debug/tandem/internal/jvm/layout"
 	"github.com/tandem-debug/tandem/internal/jvm/mirror"
 	"github.com/tandem-debug/tandem/internal/target"
@@ -52,6 +53,10 @@ func (t *vmTarget) identify(r *mirror.Reader) map[string]string {
 	command := properties[commandProperty]
 	main, _, _ := strings.Cut(command, " ")
 	t.info.Name = main
+	if words := strings.Fields(command); strings.HasPrefix(command, discover.SourceLaunchers) && len(words) > 1 {
+		t.info.Name = filepath.Base(words[1])
+		main = strings.TrimSuffix(t.info.Name, ".java")
+	}
 	if jar := properties["java.class.path"]; jar != "" && strings.HasPrefix(command+" ", jar+" ") {
 		t.info.Name, main = filepath.Base(jar), ""
 		if !filepath.IsAbs(jar) {

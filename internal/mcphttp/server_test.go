@@ -91,7 +91,7 @@ func (r *rig) send(method, session, body string, headers ...string) answer {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // at the test's end, since many stay open
+	response, err := http.DefaultClient.Do(request) //nolint:bodyclose,nolintlint // at the test's end, since many stay open
 	if err != nil {
 		r.Fatal(err)
 	}

@@ -27,6 +27,7 @@ type sessionInfo struct {
 	ID          string           `json:"id"`
 	Workspace   string           `json:"workspace"`
 	Program     string           `json:"program"`
+	Runtime     string           `json:"runtime"`
 	State       session.State    `json:"state"`
 	Run         int              `json:"run"`
 	StartedBy   *clientInfo      `json:"startedBy,omitempty"`
@@ -102,7 +103,7 @@ func Serve(ctx context.Context, peer hub.Client, registry *session.Registry) err
 
 func sessionOut(s session.Overview) sessionInfo {
 	info := sessionInfo{
-		ID: s.ID, Workspace: s.Workspace, Program: s.Program, State: s.State, Run: s.Run, AgentAccess: s.Access,
+		ID: s.ID, Workspace: s.Workspace, Program: s.Program, Runtime: s.Runtime, State: s.State, Run: s.Run, AgentAccess: s.Access,
 		Clients: each(s.Clients, clientOut), Breakpoints: each(s.Breakpoints, breakpointOut), Stops: each(s.Stops, stopOut),
 	}
 	if s.StartedBy != nil {

@@ -9,9 +9,9 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-// sourceLaunchers is the package of the class that `java X.java` really runs, with the file as its first argument.
+// SourceLaunchers is the package of the class that `java X.java` really runs, with the file as its first argument.
 // The class's name differs among JDKs.
-const sourceLaunchers = "jdk.compiler/com.sun.tools.javac.launcher."
+const SourceLaunchers = "jdk.compiler/com.sun.tools.javac.launcher."
 
 // runningVM is what can be learnt of a JVM from outside.
 type runningVM struct {
@@ -58,7 +58,7 @@ func inspect(ctx context.Context, pid int) (*runningVM, error) {
 // mainClass trusts the JVM's own record, in which only the command line can show where a path with spaces ends.
 func mainClass(perf perfData, command command) string {
 	recorded := perf.command
-	if strings.HasPrefix(recorded, sourceLaunchers) {
+	if strings.HasPrefix(recorded, SourceLaunchers) {
 		_, recorded, _ = strings.Cut(recorded, " ")
 	}
 	if recorded == "" || command.main != "" && strings.HasPrefix(recorded+" ", command.main+" ") {
