@@ -44,7 +44,7 @@ func (t *nodeTarget) adjustExceptions(ctx context.Context) error {
 	}
 	var state string
 	switch {
-	case caught || unhandled:
+	case caught || unhandled || t.tracing():
 		state = "all"
 	case uncaught:
 		state = "uncaught"

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/js/cdp"
 	"github.com/tandem-debug/tandem/internal/js/probe"
 	"github.com/tandem-debug/tandem/internal/target"
@@ -18,6 +19,8 @@ const (
 	idleURL = "tandem:idle"
 	// ourSource ends each text that we evaluate, so that no step or pause is made in it.
 	ourSource = "\n//# sourceURL=" + probe.URL + "\n"
+	// beforeScript is the reason of V8's pause before a script.
+	beforeScript = "instrumentation"
 	// idleAfter is how long a pause waits for the program's own code to run.
 	idleAfter = 200 * time.Millisecond
 )
@@ -63,7 +66,7 @@ func (t *nodeTarget) goOn(p *pause, method string, params any) {
 
 // onPause decides once what becomes of a pause. Whatever fails, the program is not left held.
 func (t *nodeTarget) onPause(ctx context.Context, p *pause) {
-	if p.Reason == "instrumentation" && !p.over.Load() {
+	if p.Reason == beforeScript && !p.over.Load() {
 		t.beforeScript(ctx, p)
 		return
 	}
@@ -71,7 +74,6 @@ func (t *nodeTarget) onPause(ctx context.Context, p *pause) {
 		t.goOn(p, resume, nil)
 		return
 	}
-	p.forBinding, t.gates.pauseAsked = t.gates.pauseAsked, false
 	t.bindUnseen(ctx)
 	t.passMissed(ctx, p)
 	h := t.newHalt(p)
@@ -136,7 +138,7 @@ func (h *halt) judge(ctx context.Context, arrival *target.Arrival) (failure erro
 			failure = errors.Join(failure, h.judgeHere(ctx, s.point, arrival))
 		}
 	}
-	return errors.Join(failure, h.judgeException(ctx, arrival))
+	return errors.Join(failure, t.traceThrow(ctx, h.pause), h.judgeException(ctx, arrival))
 }
 
 func (h *halt) judgeProbes(ctx context.Context, arrival *target.Arrival) error {
@@ -149,6 +151,10 @@ func (h *halt) judgeProbes(ctx context.Context, arrival *target.Arrival) error {
 	for _, pass := range passes {
 		s := t.sites[pass.Site]
 		if s == nil {
+			continue
+		}
+		if pass.Phase == capture.PhaseReturn {
+			err = errors.Join(err, r.remote.Returned(ctx, pass, h.pause.Frames[0].Return))
 			continue
 		}
 		pass.Thread = onlyThread

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/js/cdp"
 	"github.com/tandem-debug/tandem/internal/js/probe"
+	"github.com/tandem-debug/tandem/internal/js/trace"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
@@ -19,6 +20,7 @@ type site struct {
 	// it is, and an empty one always pauses.
 	register  func(ctx context.Context, remote *probe.Remote, number int) (string, error)
 	condition string
+	traced    *trace.Site // set for a range
 
 	// plant sets these.
 	number int

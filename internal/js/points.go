@@ -160,6 +160,9 @@ func (t *nodeTarget) disarm(ctx context.Context, id target.BreakpointID) (failur
 
 // adjust has V8 pause wherever the points need it to.
 func (t *nodeTarget) adjust(ctx context.Context) error {
+	if t.step == nil {
+		t.note("set the scripts that V8 skips", t.skip(ctx, target.DefaultStepFilter()))
+	}
 	return errors.Join(t.adjustGates(ctx), t.adjustExceptions(ctx))
 }
 

@@ -1,6 +1,10 @@
 package script
 
-import "github.com/tdewolff/parse/v2/js"
+import (
+	"strings"
+
+	"github.com/tdewolff/parse/v2/js"
+)
 
 // staticBlock is the Name of a class's static block.
 const staticBlock = "<static>"
@@ -38,9 +42,13 @@ func (p *parser) inFunction(f *Function, params int, read func()) {
 	p.function, f.class = f, p.class
 	p.Functions = append(p.Functions, f)
 	p.scoped(params, func() {
-		p.hoisting = p.block
+		p.hoisting, f.scope = p.block, p.block
 		read()
 	})
+	if p.err == nil {
+		head := strings.Replace(p.text[params:f.Body.Start], "=>", "", 1)
+		f.plain = !strings.ContainsAny(head, "={[.")
+	}
 	p.surroundings = outer
 	if f.Span = p.since(f.Start); f.Name == "" {
 		p.anonymous = definition{Span: f.Span, function: f}
@@ -147,7 +155,9 @@ func (p *parser) classMember() {
 	p.modifier(js.StaticToken)
 	if key, isMethod := p.member(start); !isMethod {
 		if p.take(js.EqToken) {
-			p.christen(p.value(withIn), key)
+			value := p.value(withIn)
+			p.christen(value, key)
+			p.fields[p.function] = append(p.fields[p.function], value)
 		}
 		p.semicolon()
 	}

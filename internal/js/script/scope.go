@@ -42,6 +42,12 @@ func (v *Variable) Dead(s *Script, offset int) bool {
 	return (v.Kind == Let || v.Kind == Const || v.Kind == Class) && offset < v.Ready && s.FunctionAt(offset) == v.Function
 }
 
+// LostAtReturn reports whether V8 hides the variable at a function's break locations of the type "return". There it
+// looks in the function's outermost scope alone, and gives a namesake from further out in the variable's place.
+func (v *Variable) LostAtReturn(f *Function) bool {
+	return f != nil && v.Function == f && (v.scope != f.scope || !f.plain && v.Kind != Parameter)
+}
+
 type scope struct {
 	Span
 	parent    *scope

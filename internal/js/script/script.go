@@ -5,6 +5,7 @@ package script
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"sync"
 )
@@ -71,6 +72,9 @@ type Statement struct {
 	Value Span
 	// Update is the third part of a For.
 	Update Span
+	// Catch and Finally are those blocks of a Try, and Caught is the catch's parameter if that is a plain name.
+	Catch, Finally *Statement
+	Caught         *Variable
 
 	outer *Statement // the statement around it, in whatever function
 }
@@ -78,6 +82,16 @@ type Statement struct {
 // IsLoop reports whether the statement repeats its body.
 func (s *Statement) IsLoop() bool {
 	return s.Kind == For || s.Kind == ForEach || s.Kind == While || s.Kind == DoWhile
+}
+
+// Handlers says whether an exception in the statement meets a catch in its function, and whether it meets a finally.
+func (s *Statement) Handlers() (catch, finally bool) {
+	for ; s != nil && s.Parent != nil; s = s.Parent {
+		if try := s.Parent; try.Kind == Try && s != try.Finally {
+			catch, finally = catch || try.Catch != nil && s != try.Catch, finally || try.Finally != nil
+		}
+	}
+	return catch, finally
 }
 
 // Function is a function, an arrow, a method or a class's static block. A method starts at its first modifier.
@@ -102,6 +116,9 @@ type Function struct {
 	Parent      *Function
 
 	class *class
+	scope *scope
+	// plain says that its parameters have no default, pattern or rest, and so share a scope with its body.
+	plain bool
 }
 
 // Script is an outline. It does not change, and is safe for concurrent use.
@@ -115,6 +132,7 @@ type Script struct {
 
 	scopes     []*scope
 	references []reference
+	fields     map[*Function][]Span // the initialisers of the classes directly in each function
 	origins    sync.Map // originKey to *origin
 }
 
@@ -151,6 +169,11 @@ func (s *Script) StatementAt(offset int) *Statement {
 		statement = statement.outer
 	}
 	return statement
+}
+
+// InField reports whether an offset is in the initialiser of a class's field, which runs as a function of its own.
+func (s *Script) InField(offset int) bool {
+	return slices.ContainsFunc(s.fields[s.FunctionAt(offset)], func(field Span) bool { return field.Holds(offset) })
 }
 
 // StatementFrom returns the first statement that starts at an offset or after it, or nil. A map may lead to a line's indent.

@@ -27,7 +27,7 @@ type surroundings struct {
 
 func newParser(text string) *parser {
 	top := &scope{Span: Span{-1, len(text) + 1}}
-	s := &Script{Text: NewText(text), scopes: []*scope{top}}
+	s := &Script{Text: NewText(text), scopes: []*scope{top}, fields: map[*Function][]Span{}}
 	return &parser{Script: s, tokens: newTokens(s.Text), surroundings: surroundings{block: top, hoisting: top}}
 }
 
@@ -112,7 +112,7 @@ func (p *parser) statementOfKind(s *Statement) Kind {
 		p.scoped(p.next.Start, p.cases)
 		return Switch
 	case p.take(js.TryToken):
-		p.try()
+		p.try(s)
 		return Try
 	case p.at(js.ImportToken) && p.peek().kind != js.OpenParenToken && p.peek().kind != js.DotToken:
 		p.importDeclaration()
@@ -165,12 +165,12 @@ func (p *parser) braces() {
 }
 
 // blockStatement reads a block where nothing else may stand.
-func (p *parser) blockStatement() {
+func (p *parser) blockStatement() *Statement {
 	if !p.at(js.OpenBraceToken) {
 		p.unexpected()
-		return
+		return nil
 	}
-	p.statement()
+	return p.statement()
 }
 
 func (p *parser) subject() Span {
@@ -190,21 +190,24 @@ func (p *parser) cases() {
 	}
 }
 
-func (p *parser) try() {
+func (p *parser) try(s *Statement) {
 	p.blockStatement()
 	caught := p.take(js.CatchToken)
 	if caught {
 		p.scoped(p.previous.Start, func() {
 			if p.take(js.OpenParenToken) {
-				p.pattern(Caught)
+				plain := isName(p.next.kind)
+				if declared := p.pattern(Caught); plain {
+					s.Caught = declared[0]
+				}
 				p.expect(js.CloseParenToken)
 			}
-			p.blockStatement()
+			s.Catch = p.blockStatement()
 		})
 	}
 	if !caught || p.at(js.FinallyToken) {
 		p.expect(js.FinallyToken)
-		p.blockStatement()
+		s.Finally = p.blockStatement()
 	}
 }
 

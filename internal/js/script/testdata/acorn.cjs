@@ -44,7 +44,7 @@ function describe(node, parent, key, facts) {
 /** @param {any} tree @param {string[]} facts */
 function resolve(tree, facts) {
   // As a module, so that the names of the top level are resolved too.
-  for (const scope of analyze(tree, { ecmaVersion: 2026, sourceType: 'module', fallback: 'iteration' }).scopes) {
+  for (const scope of analyze(tree, { ecmaVersion: 2026, sourceType: 'module', ignoreEval: true, fallback: 'iteration' }).scopes) {
     for (const { identifier, resolved } of scope.references) {
       const declared = resolved?.identifiers[0];
       facts.push(`name ${span(identifier).split('-')[0]} ${declared ? span(declared).split('-')[0] : ''}`);
