@@ -128,9 +128,7 @@ func (t *debuggee) onEvent(event string, body []byte) {
 		}
 	case "terminated":
 		t.closing.Store(true)
-		if t.address != "" { // the adapter would wait for us
-			t.client.Close()
-		}
+		t.client.Close() // debugpy waits for that
 	}
 	if err != nil {
 		t.log.WithError(err).Warnf("could not read the event %.40q", event)

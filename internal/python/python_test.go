@@ -4,6 +4,9 @@ package python_test
 
 import (
 	"fmt"
+	"io"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,10 +15,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sirupsen/logrus/hooks/test"
+
 	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/jvmtest"
 	"github.com/tandem-debug/tandem/internal/launch"
+	"github.com/tandem-debug/tandem/internal/python"
 	"github.com/tandem-debug/tandem/internal/pythontest"
+	"github.com/tandem-debug/tandem/internal/service"
 	"github.com/tandem-debug/tandem/internal/session"
 	"github.com/tandem-debug/tandem/internal/sessiontest"
 	"github.com/tandem-debug/tandem/internal/target"
@@ -119,6 +126,7 @@ func TestStopsAndSteps(t *testing.T) {
 		d.Set(session.BreakpointSpec{Place: target.Place{Exception: "ValueError", Caught: true}, Stop: session.StopOnce})
 		thrown := d.NextStop()
 		same(t, "exception", fmt.Sprint(thrown.Exception, thrown.Location.Line), fmt.Sprint("ValueError", d.At("parse").Line))
+		d.StepTo(target.StepOver, "handler")
 		same(t, "exit code", d.RunToExit(), 3)
 	})
 }
@@ -214,3 +222,59 @@ func TestTheProjectsEnvironmentLacksDebugpy(t *testing.T) {
 	contains(t, err, "no such file")
 }
 
+func TestServiceIsReplacedAndRestored(t *testing.T) {
+	t.Parallel()
+	dir, port := t.TempDir(), strconv.Itoa(pythontest.FreePort(t))
+	file, line := fixture.Mark(t, "greet")
+	text, err := os.ReadFile(file)
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(dir, "server.py"), text, 0o600))
+	program := pythontest.Default(t).Start(t, dir, "server.py", port)
+	program.Await(t, "ready")
+	get := func(path string) {
+		t.Helper()
+		response, err := http.Get("http://127.0.0.1:" + port + path)
+		must(t, err)
+		must(t, response.Body.Close())
+	}
+
+	d := agent(t)
+	running, err := d.Client.FindService(d.Context(), service.Wanted{Spec: launch.Spec{Program: "server.py", Dir: dir}})
+	must(t, err)
+	same(t, "process", running.PID, program.PID)
+	d.Start(launch.Spec{Replace: &running.Service})
+	greet := d.Capture(target.Place{File: filepath.Join(dir, "server.py"), Line: line}, "self.path")
+	d.Go()
+	_, err = d.Output(d.Context(), 0, 100, jvmtest.Patience)
+	must(t, err)
+	get("/debugged")
+	same(t, "hits", d.Captured(greet), `"/debugged"`)
+
+	receipt := d.EndService(d.Context(), true)
+	if !receipt.Restored {
+		t.Fatalf("not restored: %+v", receipt)
+	}
+	restored, err := os.FindProcess(receipt.PID)
+	must(t, err)
+	defer func() { must(t, restored.Kill()) }()
+	get("/restored")
+}
+
+func TestOnlyTheLaunchsOwnProcessesConnect(t *testing.T) {
+	log, _ := test.NewNullLogger()
+	prepared, err := python.New(log).Prepare(t.Context(), script(pythontest.Default(t), "orders.py"), launch.Local{})
+	must(t, err)
+	defer prepared.Close()
+	contains(t, prepared.Address(), "127.0.0.1:")
+	folder, err := os.Stat(prepared.Command().Scratch)
+	must(t, err)
+	same(t, "who may read the tokens", folder.Mode().Perm(), 0o700)
+	for _, hello := range []string{`{"token":"wrong"}`, `{}`, "GET / HTTP/1.1\r\n\r\n"} {
+		peer, err := net.Dial("tcp", prepared.Address())
+		must(t, err)
+		fmt.Fprint(peer, hello)
+		answer, _ := io.ReadAll(peer)
+		same(t, "the answer to "+hello, string(answer), "")
+		must(t, peer.Close())
+	}
+}

@@ -83,6 +83,31 @@ class Plan:
         return event == "return" and frame is self.caller and opname[code.co_code[offset]] in ("RETURN_VALUE", "RETURN_CONST")
 
 
+class Unwinding:
+    """Tells of frames that an exception ends. Under sys.monitoring, pydevd loses a step in such a frame."""
+
+    def __init__(self, notify: Callable[[FrameType], None]) -> None:
+        self._notify = notify
+        self._tool: int | None = None
+
+    def watch(self, wanted: bool) -> None:
+        if not _MONITORING or wanted == (self._tool is not None):
+            return
+        monitoring = vars(sys)["monitoring"]
+        unwind = monitoring.events.PY_UNWIND
+        if self._tool is not None:
+            monitoring.set_events(self._tool, 0)
+            monitoring.register_callback(self._tool, unwind, None)
+            monitoring.free_tool_id(self._tool)
+            self._tool = None
+            return
+        self._tool = next((tool for tool in (4, 3, 5, 2) if monitoring.get_tool(tool) is None), None)
+        if self._tool is not None:
+            monitoring.use_tool_id(self._tool, "tandem-steps")
+            monitoring.register_callback(self._tool, unwind, lambda *_: self._notify(sys._getframe(1)))
+            monitoring.set_events(self._tool, unwind)
+
+
 class Threads:
     def __init__(self, debugger: Any) -> None:
         self._debugger = debugger
@@ -94,6 +119,7 @@ class Threads:
         # A hold reaches a running thread as a step. pydevd's own way makes it miss the breakpoint of its next line.
         self._summoned: set[threading.Thread] = set()
         self._closed = False
+        self._unwinding = Unwinding(self._on_unwind)
         self._wait: Callable[..., None] = debugger.do_wait_suspend
 
     def install(self, replace: Callable[[object, str, object], None]) -> None:
@@ -106,6 +132,7 @@ class Threads:
             self._closed = True
             self._holds.clear()
             self._plans.clear()
+            self._unwinding.watch(False)
             self._direct_all()
 
     def hold(self, thread: int) -> int:
@@ -120,6 +147,8 @@ class Threads:
 
     def release(self, holds: list[int], step: dict[str, Any] | None = None) -> None:
         with self._lock:
+            for ended in set(self._plans).difference(get_non_pydevd_threads()):
+                self._drop_plan(ended)
             try:
                 if step:
                     self._plan(**step)
@@ -131,7 +160,7 @@ class Threads:
     def cancel_step(self, thread: int) -> None:
         with self._lock:
             for stepping in [each for each in self._plans if _number(each) == thread]:
-                del self._plans[stepping]
+                self._drop_plan(stepping)
                 self._direct(stepping)
 
     def _find(self, number: int) -> threading.Thread:
@@ -149,8 +178,20 @@ class Threads:
         for frame in _stack(origin):
             if self._debugger.get_file_type(frame) is None:
                 self._plans[stepping] = Plan(kind, frame, skip, allow)
+                self._unwinding.watch(True)
                 return
         raise LookupError("that thread runs no code that can be stepped")
+
+    def _drop_plan(self, thread: threading.Thread) -> None:
+        del self._plans[thread]
+        self._unwinding.watch(bool(self._plans))
+
+    def _on_unwind(self, frame: FrameType) -> None:
+        for thread, plan in list(self._plans.items()):
+            if plan.origin is frame:
+                with self._lock:
+                    plan.kind = "into"
+                    self._direct(thread)
 
     def _hold(self, thread: threading.Thread | None) -> int:
         token = next(self._tokens)
@@ -235,7 +276,7 @@ class Threads:
         if self._closed or by_step and not stepped:
             return
         if plan and stepped:
-            del self._plans[thread]
+            self._drop_plan(thread)
             if plan.has_returned_to(frame, event):
                 thread._tandem_returned, returned = (arg,), plan.origin.f_code.co_name
         body = {"hold": self._hold(thread), "thread": _number(thread), "name": str(thread.name), "stepped": stepped, "returned": returned}

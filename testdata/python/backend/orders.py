@@ -13,7 +13,7 @@ def main() -> int:
     receipt(cart)  # call-receipt
     try:  # after-receipt
         parse("x")
-    except ValueError:
+    except ValueError:  # handler
         print("argv", sys.argv[1:], __name__, file=sys.stderr)
     if "crash" in sys.argv:
         parse("boom")
