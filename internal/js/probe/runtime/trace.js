@@ -119,6 +119,9 @@ function endDeparted() {
   if (running.length && !busy) sweep(framesBelow(endDeparted));
 }
 
+/** @type {(value: unknown) => boolean} */
+const isReceiver = (value) => value !== undefined && value !== realm;
+
 /** @type {(site: Site, traced: Traced, reader: Reader) => Local[]} */
 function readLocals(site, traced, reader) {
   /** @type {Local[]} */
@@ -127,7 +130,7 @@ function readLocals(site, traced, reader) {
     const { name, absent, secret } = /** @type {Slot} */ (site.slots[slot]);
     try {
       const value = absent ? undefined : reader(slot);
-      const dull = name === 'this' ? value === undefined || value === realm : outer && typeof value === 'function';
+      const dull = name === 'this' ? !isReceiver(value) : outer && typeof value === 'function';
       if (!absent && !dull) push(locals, { name, value, fixed, secret });
     } catch {
       // It is not initialised yet.
@@ -236,7 +239,7 @@ function likeliest(point, traced, locals) {
  * Hits nest by their depth within a thread. An activation that may overlap others in time gets a task of its own.
  * @type {(site: Site, traced: Traced, frames: any[]) => Activation}
  */
-function begin(site, traced, frames) {
+function beginActivation(site, traced, frames) {
   const depth = frames.length;
   /** @type {(test: (open: Activation) => boolean) => boolean} */
   const any = (test) => some(running, test) || some(suspended, test);
@@ -275,14 +278,14 @@ function passTraced(site, traced, reader, now) {
   if (!open && site.point.declared.stops) {
     // It is an activation only if the debugger records the stop.
     const step = () => {
-      const activation = begin(site, traced, frames);
+      const activation = beginActivation(site, traced, frames);
       arrive(activation, site, traced, reader);
       return writeStep(activation, 'enter', false, writeVariables(site, reader));
     };
     push(waiting, { site, reader, failure: '', phase: 'enter', step });
     return true;
   }
-  const activation = open ?? begin(site, traced, frames);
+  const activation = open ?? beginActivation(site, traced, frames);
   const view = sameLine ? null : viewOf(site, reader, hit);
   if (view) emit(activation, site, open ? 'line' : 'enter', false, view, '');
   if (arrive(activation, site, traced, reader) && activation.ending && !traced.finalized) {
