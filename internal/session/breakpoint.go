@@ -222,9 +222,6 @@ func (c *Client) declare(spec BreakpointSpec, debugged target.Backend) (*breakpo
 			}
 		}
 	}
-	if len(b.spec.Captures) == 0 {
-		b.spec.Captures = defaultCaptures(spec.Place)
-	}
 	if len(b.spec.Captures) > maxCaptures {
 		return nil, fmt.Errorf("%d captures are too many for one breakpoint; the limit is %d", len(b.spec.Captures), maxCaptures)
 	}
@@ -232,6 +229,9 @@ func (c *Client) declare(spec BreakpointSpec, debugged target.Backend) (*breakpo
 		if err := language.CheckExpression(expression); err != nil {
 			return nil, fmt.Errorf("capture %s: %w", quoteShort(expression), err)
 		}
+	}
+	if len(b.spec.Captures) == 0 {
+		b.spec.Captures = defaultCaptures(spec.Place)
 	}
 	if b.spec.Condition != "" {
 		if err := language.CheckExpression(b.spec.Condition); err != nil {
