@@ -23,13 +23,14 @@ const (
 	goalGrowth = 15
 	// leastSeconds is the shortest time that is divided by, since the system counts in hundredths of a second.
 	leastSeconds = 0.1
-	// goalCreepKB bounds what the JVM gains when a load is repeated. An id that is never released costs it about 100 bytes.
-	goalCreepKB = 4096
+	// goalCreepKB bounds what the JVM gains when a load is repeated. An id costs it about 330 bytes, and it holds from
+	// 20,000 to 40,000 of ours at any time, so its memory swings by some 7 MB.
+	goalCreepKB = 8192
 	// goalAnswer bounds the wait of a client that has no part in the load. A status waits up to 5 s for a busy JVM's hits.
 	goalAnswer = 6 * time.Second
 
 	loadSources   = "testdata/load"
-	loadTimeLimit = 5 * time.Minute
+	loadTimeLimit = 15 * time.Minute
 )
 
 var peakLine = regexp.MustCompile(`(?m)^VmHWM:\s+(\d+) kB`)

@@ -212,21 +212,20 @@ func expect(holds bool, format string, args ...any) {
 	}
 }
 
-// begin gives the program a command, and finish waits for its end and returns the program's own count of passes.
+// begin gives the program a command, and finish waits for its end.
 func (s script) begin(command string, count int) {
 	_, err := fmt.Fprintln(s.control, command, count)
 	must(err)
 }
 
-func (s script) finish() (passes int) {
-	_, err := fmt.Fscanln(s.answers, &passes)
+func (s script) finish() {
+	_, err := s.answers.ReadString('\n')
 	expect(err == nil, "the program did not finish its command: %v", err)
-	return passes
 }
 
-func (s script) program(command string, count int) (passes int) {
+func (s script) program(command string, count int) {
 	s.begin(command, count)
-	return s.finish()
+	s.finish()
 }
 
 // call is the agent's, whose every reply must be within its bound.
