@@ -139,7 +139,10 @@ func (t *nodeTarget) bindPlace(ctx context.Context, p *point, c copyOf) (result 
 		found, result.reason, err = t.findFunctions(ctx, c, p.Place)
 	}
 	if p.Place.AtExit && err == nil {
-		found, err = t.findReturns(ctx, c.script, found)
+		var unseen bool
+		if found, unseen, err = t.findReturns(ctx, c.script, found); unseen {
+			result.reason = "V8 cannot break as a return within for-of or try with finally ends, so those exits are missed; set a breakpoint on their lines"
+		}
 	}
 	for _, at := range found {
 		from := t.place(c.script, at)
@@ -294,8 +297,8 @@ func (t *nodeTarget) locationsOf(ctx context.Context, s *loaded, function *scrip
 	}), err
 }
 
-// findReturns returns the return locations of the functions around some locations.
-func (t *nodeTarget) findReturns(ctx context.Context, s *loaded, inside []cdp.Location) (found []cdp.Location, err error) {
+// findReturns returns the return locations of the functions around some locations. unseen says that a return statement has none.
+func (t *nodeTarget) findReturns(ctx context.Context, s *loaded, inside []cdp.Location) (found []cdp.Location, unseen bool, err error) {
 	outline := t.outlineOf(ctx, s)
 	for _, at := range inside {
 		var function *script.Function
@@ -303,19 +306,22 @@ func (t *nodeTarget) findReturns(ctx context.Context, s *loaded, inside []cdp.Lo
 			function = outline.FunctionAt(outline.Offset(positionOf(at)))
 		}
 		if function == nil {
-			return nil, errors.New("the line is in no function, so there is no exit to stop at")
+			return nil, false, errors.New("the line is in no function, so there is no exit to stop at")
 		}
 		locations, err := t.locationsOf(ctx, s, function)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
+		seen := map[*script.Statement]bool{}
 		for _, location := range locations {
 			if location.Type == "return" {
-				found = append(found, location.Location)
+				_, statement := outline.Returning(outline.Offset(positionOf(location.Location)))
+				found, seen[statement] = append(found, location.Location), true
 			}
 		}
+		unseen = unseen || slices.ContainsFunc(function.Returns, func(statement *script.Statement) bool { return !seen[statement] })
 	}
-	return found, nil
+	return found, unseen, nil
 }
 
 // CodeLines is part of target.Target. Of a file that is not loaded it knows nothing.

@@ -25,7 +25,11 @@ func (t *nodeTarget) onEvent(method string, params json.RawMessage) {
 	case "Debugger.scriptParsed":
 		t.addScript(decode[cdp.Script](params))
 	case "Debugger.paused":
-		p := &pause{Paused: decode[cdp.Paused](params)}
+		p := &pause{Paused: decode[cdp.Paused](params), forBinding: t.prolonged}
+		if t.prolonged = false; p.Reason == beforeScript && t.page != "" {
+			t.prolong(p)
+			return
+		}
 		t.setPause(p)
 		t.later(func(ctx context.Context) { t.onPause(ctx, p) })
 	case "Debugger.resumed":

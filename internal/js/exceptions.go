@@ -1,6 +1,7 @@
 package js
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,25 +58,37 @@ func (t *nodeTarget) adjustExceptions(ctx context.Context) error {
 	}
 	if unhandled != t.exceptions.async {
 		t.exceptions.async = unhandled
-		t.conn.Send("Debugger.setAsyncCallStackDepth", cdp.Params{"maxDepth": map[bool]int{true: asyncCallers}[unhandled]})
+		depth := 0
+		if unhandled {
+			depth = asyncCallers
+		}
+		t.conn.Send("Runtime.setMaxCallStackSizeToCapture", cdp.Params{"size": depth})
+		t.conn.Send("Debugger.setAsyncCallStackDepth", cdp.Params{"maxDepth": depth})
 	}
 	if state == t.exceptions.state {
 		return err
 	}
-	if t.exceptions.state = state; state == "" {
-		state = "none"
+	if state != "" && t.exceptions.state == "" {
+		t.exceptions.state = state
+		t.reinstall(ctx)
 	}
-	return errors.Join(err, t.conn.Call(ctx, "Debugger.setPauseOnExceptions", cdp.Params{"state": state}, nil))
+	t.exceptions.state = state
+	err = errors.Join(err, t.conn.Call(ctx, "Debugger.setPauseOnExceptions", cdp.Params{"state": cmp.Or(state, "none")}, nil))
+	if state == "" {
+		t.reinstall(ctx)
+	}
+	return err
 }
 
 func (h *halt) judgeException(ctx context.Context, arrival *target.Arrival) (failure error) {
 	t := h.target
 	switch {
 	case h.pause.isException():
-		if t.script(h.pause.Frames[0].Location.Script).isOurs() {
+		caught := !decode[struct{ Uncaught bool }](h.pause.Data).Uncaught
+		if top := t.script(h.pause.Frames[0].Location.Script); top.isOurs() || caught && top.isRuntime() {
 			return nil
 		}
-		h.thrown, h.caught = h.pause.Data, !decode[struct{ Uncaught bool }](h.pause.Data).Uncaught
+		h.thrown, h.caught = h.pause.Data, caught
 	case slices.Contains(h.pause.Breakpoints, t.gates.planted[fatalGate]):
 		if err := h.takeFatal(ctx); err != nil {
 			return err

@@ -32,7 +32,6 @@ var loadingGates = []gate{
 type gates struct {
 	beforeScripts string // the id of V8's instrumentation breakpoint
 	libraries     bool
-	pauseAsked    bool
 	builtins      string          // the id of Node.js's table of modules
 	planted       map[gate]string // the ids of their breakpoints
 }
@@ -154,37 +153,18 @@ func (t *nodeTarget) removeGates(unwanted ...gate) {
 	}
 }
 
-// bindInPassing binds while the program may be running. A page that is held before a script evaluates nothing, and
-// whether it is cannot be known in time, so its scripts wait for their pause.
-func (t *nodeTarget) bindInPassing(ctx context.Context) {
-	if t.page == "" {
-		t.bindUnseen(ctx)
+// prolong runs in the reader. A page that is held before a script evaluates nothing, so the loop might never come to
+// that pause. It is exchanged at once for an ordinary one at the same place.
+func (t *nodeTarget) prolong(p *pause) {
+	t.prolonged = decode[struct{ URL, SourceMapURL string }](p.Data) != struct{ URL, SourceMapURL string }{}
+	if t.prolonged {
+		t.conn.Send("Debugger.pause", nil)
 	}
+	t.conn.Send(resume, nil)
 }
 
 // beforeScript ends V8's pause before a script, which disturbs no step.
 func (t *nodeTarget) beforeScript(ctx context.Context, p *pause) {
-	if t.page == "" {
-		t.bindUnseen(ctx)
-	} else if t.needsBinding() {
-		t.gates.pauseAsked = true
-		t.conn.Send("Debugger.pause", nil) // an ordinary one then follows, at the same place
-	}
-	p.missed = nil // V8 looks for breakpoints after this pause
-	t.goOn(p, resume, nil)
-}
-
-// needsBinding forgets the new scripts if no point is in them.
-func (t *nodeTarget) needsBinding() bool {
-	t.mu.Lock()
-	unseen := t.unseen
-	t.unseen = nil
-	t.mu.Unlock()
-	unseen = slices.DeleteFunc(unseen, func(s *loaded) bool {
-		return len(t.pointsWhere(func(p *point) bool { return p.inCode() && (p.file == "" || len(t.copiesIn(s, p.file)) > 0) })) == 0
-	})
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.unseen = append(unseen, t.unseen...)
-	return len(unseen) > 0
+	t.bindUnseen(ctx)
+	t.goOn(p, resume, nil) // V8 looks for breakpoints after it
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/js/cdp"
 	"github.com/tandem-debug/tandem/internal/js/probe"
+	"github.com/tandem-debug/tandem/internal/js/trace"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
@@ -91,6 +92,10 @@ func (h *halt) enter(ctx context.Context, depth int) (*probe.Stop, probe.Frame, 
 	}
 	s := t.script(at.Location.Script)
 	frame := probe.Frame{ID: at.ID, Return: at.Return, Names: t.namesAt(ctx, s, t.inside(ctx, s, at.Location, at.Return != nil))}
+	if at.Return != nil && s.outline != nil {
+		function, _ := s.outline.Returning(s.outline.Offset(positionOf(at.Location)))
+		hideLost(&frame.Names, s.outline, &trace.Site{In: function, Inside: s.outline.Offset(positionOf(t.inside(ctx, s, at.Location, true)))})
+	}
 	if depth == 0 && h.returned != nil {
 		frame.Return = h.returned
 	}

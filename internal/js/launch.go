@@ -130,7 +130,7 @@ func shapeOf(argv []string, dir, inherited string) (target.Shape, error) {
 	if _, waits := option(append(strings.Fields(inherited), options...), "--inspect-brk", "--inspect-wait"); waits {
 		return 0, errors.New("with --inspect-brk or --inspect-wait node would wait for another debugger; leave it out, since a launch holds the program itself")
 	}
-	_, runs := option(options, "--run", "--watch", "--watch-path")
+	_, runs := option(options, "--run", "--test", "--watch", "--watch-path")
 	switch {
 	case isNode(argv[0]) && !runs && !preload.Launchers.MatchString(filepath.ToSlash(source.Real(within(dir, script)))):
 		return target.Direct, nil

@@ -110,8 +110,13 @@ func (t *nodeTarget) onPause(ctx context.Context, p *pause) {
 	}
 }
 
-// passMissed does for a site that came too late what V8 would have done.
+// passMissed does for a site that came too late, or whose place is deferred, what V8 would have done.
 func (t *nodeTarget) passMissed(ctx context.Context, p *pause) {
+	for _, s := range t.sitesHit(p) {
+		if s.place.deferred && !slices.Contains(p.missed, s) {
+			p.missed = append(p.missed, s)
+		}
+	}
 	for _, s := range p.missed {
 		var answer cdp.Evaluated
 		if s.condition != "" {

@@ -3,10 +3,12 @@ package js
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tandem-debug/tandem/internal/js/cdp"
 	"github.com/tandem-debug/tandem/internal/js/probe"
+	"github.com/tandem-debug/tandem/internal/js/script"
 	"github.com/tandem-debug/tandem/internal/js/trace"
 	"github.com/tandem-debug/tandem/internal/target"
 )
@@ -29,10 +31,11 @@ type site struct {
 
 // place is a breakpoint of V8, which allows one at a location. Its condition joins those of its sites.
 type place struct {
-	id        string
-	at        cdp.Location
-	condition string
-	sites     []*site
+	id    string
+	at    cdp.Location
+	sites []*site
+	// deferred says that it always pauses, and that we then evaluate the conditions.
+	deferred bool
 }
 
 // plant adds a site at a break location.
@@ -103,12 +106,37 @@ func (t *nodeTarget) install(ctx context.Context, at *place) (err error) {
 			conditions[i] = "true"
 		}
 	}
-	at.condition = probe.Join(conditions...)
-	id, err := t.conn.SetBreakpoint(ctx, at.at, at.condition)
+	condition := probe.Join(conditions...)
+	at.deferred = false
+	if t.exceptions.state != "" && !slices.Contains(conditions, "true") {
+		condition, at.deferred = t.unmuted(ctx, at, condition)
+	}
+	id, err := t.conn.SetBreakpoint(ctx, at.at, condition)
 	if err == nil {
 		at.id, t.placesByID[id] = id, at
 	}
 	return err
+}
+
+// unmuted adapts a condition to pauses at exceptions. At a throw, V8 evaluates the conditions of the statement once
+// more, and does not pause if all are false: a hit would be doubled, and the exception missed. The frame's position
+// tells that from a pass, but not in a throw statement.
+func (t *nodeTarget) unmuted(ctx context.Context, at *place, condition string) (adapted string, deferred bool) {
+	if outline := t.outlineOf(ctx, at.sites[0].script); outline != nil {
+		if statement := outline.StatementAt(outline.Offset(positionOf(at.at))); statement != nil && statement.Kind == script.Throw {
+			return "", true
+		}
+	}
+	return fmt.Sprintf("__tandem.elsewhere(%d,%d)||(%s)", at.at.Line+1, at.at.Column+1, condition), false
+}
+
+// reinstall takes up a change in whether V8 pauses at exceptions.
+func (t *nodeTarget) reinstall(ctx context.Context) {
+	for _, at := range t.places {
+		if err := t.install(ctx, at); !errors.As(err, new(*cdp.Error)) {
+			t.note("change a breakpoint", err)
+		}
+	}
 }
 
 // sitesHit returns the sites of the places that a pause names.

@@ -99,7 +99,7 @@ func (t *nodeTarget) addScript(parsed cdp.Script) {
 	}
 	t.mu.Unlock()
 	if first { // for the scripts that no gate holds
-		t.later(func(ctx context.Context) { t.bindInPassing(ctx) })
+		t.later(t.bindUnseen)
 	}
 }
 

@@ -17,6 +17,12 @@ import (
 // returnedGroup keeps the result of the function that a step leaves.
 const returnedGroup = "tandem-returned"
 
+const (
+	maxNet = 32
+	// runtimeMoves is how far a step follows the runtime's code in search of a call to the user's.
+	runtimeMoves = 150
+)
+
 // V8's ways to go on.
 const (
 	resume   = "Debugger.resume"
@@ -39,7 +45,11 @@ type stepping struct {
 	// climbing says that it is on the way back to its frame.
 	climbing bool
 	// returns are the sites at which a step out sees the result.
-	returns      []*site
+	returns []*site
+	// net are sites in the frame that it climbs to. V8 loses a step out of a return within try and finally.
+	net []*site
+	// inRuntime counts its moves in code that V8 should have skipped, as Node.js 20 does not in its snapshot.
+	inRuntime    int
 	returned     json.RawMessage
 	returnedFrom string
 }
@@ -87,31 +97,71 @@ func (h *halt) Step(ctx context.Context, wanted target.Step) error {
 		h.release(ctx)
 		t.noteReturn(ctx, h.pause)
 		t.step.passed = []cdp.Location{top.Location}
-		t.goOn(h.pause, t.firstMove(h.pause), nil)
+		t.goOn(h.pause, t.firstMove(ctx, h.pause), nil)
 		return nil
 	})
 }
 
-func (t *nodeTarget) firstMove(p *pause) string {
+func (t *nodeTarget) firstMove(ctx context.Context, p *pause) string {
 	switch t.step.Kind {
 	case target.StepInto:
 		return stepInto
 	case target.StepOut:
-		return t.climb(p)
+		return t.climb(ctx, p)
 	}
 	return stepOver
 }
 
 // climb leaves the top frame. V8 drops a step out of the last frame that it would stop in, but not a step over its return.
-func (t *nodeTarget) climb(p *pause) string {
-	if t.step.climbing = true; p.Frames[0].Return != nil {
+func (t *nodeTarget) climb(ctx context.Context, p *pause) string {
+	s := t.step
+	if s.climbing = true; s.net == nil {
+		below := p.Frames[min(len(p.Frames), max(1, len(p.Frames)-s.depth)):]
+		if s.Kind == target.StepOut {
+			below = s.callers
+		}
+		if at := slices.IndexFunc(below, func(f cdp.CallFrame) bool { return !t.skips(t.script(f.Location.Script)) }); at >= 0 {
+			t.spreadNet(ctx, below[at].Location)
+		}
+	}
+	if p.Frames[0].Return != nil {
 		return stepOver
 	}
 	return stepOut
 }
 
+// spreadNet catches a frame at the places that follow its call.
+func (t *nodeTarget) spreadNet(ctx context.Context, call cdp.Location) {
+	s := t.script(call.Script)
+	t.step.net = []*site{}
+	locations, _ := t.conn.FunctionLocations(ctx, call) // without them there is only V8's step
+	for _, at := range locations[:min(len(locations), maxNet)] {
+		if at.Location != call {
+			knot := &site{script: s}
+			t.note("catch a step", t.plant(ctx, knot, at.Location))
+			t.step.net = append(t.step.net, knot)
+		}
+	}
+}
+
+// throughRuntime is the next move in code that is to be skipped.
+func (t *nodeTarget) throughRuntime(ctx context.Context, p *pause) string {
+	s := t.step
+	s.inRuntime++
+	called := slices.ContainsFunc(p.Frames, func(f cdp.CallFrame) bool { return !t.skips(t.script(f.Location.Script)) })
+	switch {
+	case called && (s.Kind != target.StepInto || s.inRuntime > runtimeMoves):
+		return t.climb(ctx, p)
+	case s.inRuntime <= runtimeMoves*4:
+		return stepInto
+	}
+	t.endStep(ctx)
+	t.observer.StepAbandoned(onlyThread)
+	return resume
+}
+
 func (t *nodeTarget) watchReturns(ctx context.Context, s *loaded, inside cdp.Location) {
-	returns, _ := t.findReturns(ctx, s, []cdp.Location{inside}) // a module has none
+	returns, _, _ := t.findReturns(ctx, s, []cdp.Location{inside}) // a module has none
 	for _, at := range returns {
 		watch := &site{script: s}
 		t.note("watch for a result", t.plant(ctx, watch, at))
@@ -153,13 +203,16 @@ func (t *nodeTarget) continuation(ctx context.Context, p *pause) string {
 	case p.isException() && (s.Kind != target.StepOut && depth == s.depth || s.Kind == target.StepInto):
 		return move
 	case (interrupted || s.climbing) && onStack && (s.Kind == target.StepOut || s.Kind == target.StepOver && depth > s.depth):
-		return t.climb(p)
+		return t.climb(ctx, p)
 	case interrupted && !onStack && s.Kind != target.StepInto && !s.climbing && s.returned == nil && !t.isCaller(p):
 		return resume // other code runs while the step's function awaits
 	}
 	script := t.script(top.Location.Script)
 	at := t.place(script, top.Location)
-	if at.madeUp || t.skips(script) || top.Return != nil && t.endsModule(ctx, script, top.Location) {
+	if t.skips(script) {
+		return t.throughRuntime(ctx, p)
+	}
+	if at.madeUp || top.Return != nil && t.endsModule(ctx, script, top.Location) {
 		return move
 	}
 	if depth > s.depth && s.filters(t.locateFrame(ctx, top)) {
@@ -215,7 +268,7 @@ func (t *nodeTarget) skip(ctx context.Context, filter target.StepFilter) error {
 func (t *nodeTarget) endStep(ctx context.Context) {
 	if s := t.step; s != nil {
 		t.step = nil
-		t.uproot(ctx, func(other *site) bool { return slices.Contains(s.returns, other) })
+		t.uproot(ctx, func(other *site) bool { return slices.Contains(s.returns, other) || slices.Contains(s.net, other) })
 		t.note("reset the scripts that a step skips", t.skip(ctx, target.DefaultStepFilter()))
 	}
 }

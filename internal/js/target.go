@@ -71,8 +71,9 @@ type nodeTarget struct {
 	paused  *pause
 
 	// The reader's own.
-	workers map[string]*workerLine
-	logged  int
+	workers   map[string]*workerLine
+	prolonged bool // the next pause is one that prolong asked for
+	logged    int
 
 	// The loop's own.
 	places     map[cdp.Location]*place

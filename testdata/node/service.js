@@ -4,7 +4,7 @@ const { execFileSync } = require('node:child_process');
 function answer(line) {
   let spinning = line === 'spin';
   if (spinning) console.log('spinning');
-  while (spinning) spinning = spinning && true; // spin
+  while ([0].some(() => spinning)); // spin
   if (line === 'block') execFileSync('sh', ['-c', 'echo blocking; read go < "$0"', process.argv[2]], { stdio: ['ignore', 1, 2] });
   console.log('answered', line, Object.getOwnPropertyNames(globalThis).includes('__tandem')); // answer
 }

@@ -35,7 +35,11 @@ type Debuggee struct {
 // URLs name localhost, since inspectors refuse any other name as Host.
 func clientOf(address string) *http.Client {
 	dial := func(ctx context.Context, network, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, network, address)
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return acknowledging(conn.(*net.TCPConn)), nil
 	}
 	return &http.Client{
 		Transport:     &http.Transport{DialContext: dial, DisableKeepAlives: true},

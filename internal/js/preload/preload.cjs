@@ -10,7 +10,7 @@ const { join } = require('node:path');
 const STARTING = 0, HOLDING = 1, RUNNING = 2;
 const START_MS = 60_000, EXIT_MS = 10_000;
 
-if (isMainThread) {
+if (isMainThread && hasInspector()) {
   try {
     /** @type {{port: number, token: string, answer: string, launchers: string}} */
     const settings = JSON.parse(readFileSync(join(__dirname, 'settings.json'), 'utf8'));
@@ -19,6 +19,16 @@ if (isMainThread) {
   } catch (error) {
     writeSync(2, `tandem: process ${process.pid} runs without the debugger: ${error}\n`);
   }
+}
+
+/**
+ * The process that starts those of --test or --watch has none, and would abort if it were asked for it.
+ * @returns {boolean}
+ */
+function hasInspector() {
+  const options = [...(process.env.NODE_OPTIONS ?? '').split(/\s+/), ...process.execArgv].join(' ').replaceAll('_', '-') + ' ';
+  const startsTests = /(^| )--test /.test(options) && !/-test-isolation[= ]none /.test(options);
+  return !startsTests && !/(^| )--watch(-path)?[= ]/.test(options);
 }
 
 /** @returns {string} */

@@ -27,6 +27,7 @@ function install(host) {
   const runtime = {
     __proto__: null,
     hit,
+    elsewhere,
     definePoint,
     defineSite,
     removePoint,

@@ -78,3 +78,13 @@ function writeStack(entry, count) {
   let index = 0;
   return jsonList(filtered(callers(entry, count), () => index++ < count), writeFrame);
 }
+
+/**
+ * Tells a condition whether its frame stands at another place than the breakpoint's, counted from 1. V8 evaluates the
+ * conditions of a statement again when it throws.
+ * @type {(line: number, column: number) => boolean}
+ */
+function elsewhere(line, column) {
+  const frame = callers(elsewhere, 1)[0];
+  return typeof frame === 'object' && (frame.getLineNumber() !== line || frame.getColumnNumber() !== column);
+}
