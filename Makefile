@@ -41,7 +41,7 @@ demo: build
 # Installs at once all that lint and test-all would install as they go.
 tools: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
 	.ci/with vscode $(WIDER_NEEDS) -- true
-	for tool in golangci-lint luacheck lua-language-server; do .ci/tool $$tool || exit; done
+	for tool in golangci-lint luacheck lua-language-server ruff mypy; do .ci/tool $$tool || exit; done
 
 test:
 	.ci/test ./...
@@ -67,6 +67,7 @@ lint: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
 	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(LAUNCHER)
 	$(NODE) $(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/eslint.config.mjs --max-warnings 0 $(LAUNCHER)
 	.ci/lint-lua
+	.ci/lint-python
 
 bench: build
 	@jdk=$$(.ci/tool jdk 17) && newjdk=$$(.ci/tool jdk 21) && peer=$$(.ci/tool jdb-mcp) && \

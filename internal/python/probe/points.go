@@ -71,9 +71,7 @@ func (p *Probe) Flush(ctx context.Context) error { return p.call(ctx, "flush", n
 // Stopper is a pass of a breakpoint with Stops, at which its thread is stopped.
 type Stopper struct {
 	Breakpoint target.BreakpointID `json:"bp"`
-	// Failure is always empty: a condition without a value is counted in a record.Entry, and stops nothing.
-	Failure string      `json:"-"`
-	Hit     *record.Hit `json:"hit"`
+	Hit        *record.Hit         `json:"hit"`
 	// Exception is the class of what was raised.
 	Exception string `json:"exception"`
 }

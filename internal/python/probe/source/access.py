@@ -52,7 +52,11 @@ def _quotes_field(owner: object, name: str, text: Any) -> bool:
     fields = shape_of(owner).fields(owner)
     if any(field == name and member is text for field, member in fields):
         return False
-    return any(names_secret(field) and type(held) is type(text) and held and held in text for field, held in fields if id(type(held)) in SCALARS)
+    return any(
+        names_secret(field) and type(held) is type(text) and held and held in text
+        for field, held in fields
+        if id(type(held)) in SCALARS
+    )
 
 
 def attribute(scope: Scope, value: Any, name: str) -> Any:
@@ -62,7 +66,7 @@ def attribute(scope: Scope, value: Any, name: str) -> Any:
         if type(value) is MethodType and name in ("__self__", "__func__"):
             return getattr(value, name)
         if unwrapped(value) is value:
-            return _ask(scope, value, name, f"{known.name}.__getattribute__", f"vars(…)[{name!r}] reads the field")
+            return _ask(scope, value, name, f"{known.name}.__getattribute__", "read the whole object, which shows its fields")
     stored = known.lookup(name)
     if stored is MISSING or not _overrides_instance(stored):
         if is_a(value, type):
@@ -137,7 +141,9 @@ def _binds_alone(stored: Any, name: str) -> bool:
         return ordinary_dict or (is_trusted(stored.__objclass__) and not lazy)
     if kind is classmethod:  # before Python 3.13 it can wrap a property
         return type(stored.__func__) is FunctionType
-    return kind is FunctionType or kind is MemberDescriptorType or kind is staticmethod or kind is _TUPLE_FIELD or is_native(stored)
+    return (
+        kind is FunctionType or kind is MemberDescriptorType or kind is staticmethod or kind is _TUPLE_FIELD or is_native(stored)
+    )
 
 
 def stored_keys(scope: Scope, table: Any, key: Any) -> Any:
@@ -193,7 +199,9 @@ def item(scope: Scope, value: Any, key: Any) -> Any:
     if known.standard_names[0] == "collections.Counter":
         return 0
     if known.lookup("__missing__") is not MISSING:
-        scope.require(EVAL, f"{no_key(scope, value, key).message.partition(';')[0]}, so {known.name}.__missing__ would run", "use .get(…)")
+        scope.require(
+            EVAL, f"{no_key(scope, value, key).message.partition(';')[0]}, so {known.name}.__missing__ would run", "use .get(…)"
+        )
     raise KeyError(key)
 
 

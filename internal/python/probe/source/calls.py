@@ -61,7 +61,7 @@ def call(scope: Scope, function: Any, /, *args: Any, **named: Any) -> Any:
 
 
 def _name(function: Any) -> str:
-    inner = function.__func__ if type(function) is MethodType else function
+    inner: Any = function.__func__ if type(function) is MethodType else function
     if is_a(inner, (FunctionType, BuiltinFunctionType, MethodDescriptorType)):
         return f"{str.__str__(inner.__name__)}()"
     return f"{described(inner).name}()" if is_a(inner, type) else f"a {class_of(inner).name}"
@@ -134,11 +134,7 @@ def _get_attribute(scope: Scope, function: Any, value: Any, name: Any, default: 
 
 @_guarding(vars)
 def _vars(scope: Scope, _: Any, value: Any = MISSING) -> Any:
-    if value is MISSING:
-        return scope.variables()
-    known = class_of(value)
-    hidden = own_method(value, ("__getattribute__",)) and known.lookup("__dict__") is not MISSING
-    return known.dict_of(value) if hidden and not is_a(value, type) else attribute(scope, value, "__dict__")
+    return scope.variables() if value is MISSING else attribute(scope, value, "__dict__")
 
 
 def hashable(scope: Scope, value: Any) -> Any:

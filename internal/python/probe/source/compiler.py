@@ -48,9 +48,13 @@ def _segment(text: str, node: ast.expr) -> str:
     return whole
 
 
+def is_private(name: str) -> bool:
+    return name.startswith("__") and not name.endswith("__")
+
+
 def attribute_name(scope: Scope, owner: object, name: str) -> str:
     """A private name means that of the frame's class, as in its source, or else that of a class of the object."""
-    if not name.startswith("__") or name.endswith("__"):
+    if not is_private(name):
         return name
     classes = [class_of_code(scope.frame), *map(short_name, class_of(owner).mro)]
     stored = access.names_in(owner)
@@ -58,8 +62,7 @@ def attribute_name(scope: Scope, owner: object, name: str) -> str:
 
 
 def _variable(scope: Scope, name: str) -> Any:
-    private = name.startswith("__") and not name.endswith("__")
-    found = scope.find(mangled(class_of_code(scope.frame), name)) if private else MISSING
+    found = scope.find(mangled(class_of_code(scope.frame), name)) if is_private(name) else MISSING
     if found is MISSING:
         found = scope.find(name)
     if found is not MISSING:
@@ -233,7 +236,7 @@ class Compiler(ast.NodeVisitor):
         return lambda scope, inner: set(calls.hashable(scope, elements(scope, inner)))
 
     def visit_Dict(self, node: ast.Dict) -> Run:
-        entries = [(key and self.visit(key), self.visit(value)) for key, value in zip(node.keys, node.values)]
+        entries = [(self.visit(key) if key else None, self.visit(value)) for key, value in zip(node.keys, node.values)]
 
         def run(scope: Scope, inner: Inner) -> Any:
             made = {}

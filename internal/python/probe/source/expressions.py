@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import ast
+import copy
 import ctypes
 import re
 import sys
 import warnings
 from inspect import CO_OPTIMIZED
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, Callable, Dict
 
 from .access import truth
 from .classes import MISSING, class_of, is_a
-from .compiler import STAND_INS, Compiler, Run, Unsupported, stand_in
+from .compiler import STAND_INS, Compiler, Run, Unsupported, attribute_name, is_private, stand_in
 from .inert import SHOWING, own_method_within
 from .operators import trace_secrets
+from .places import class_of_code, mangled
 from .scope import EVAL, MAX_STEPS, Failure, Scope
 from .shapes import error_part
 from .trees import tree
-from .watchdog import Overdue
+from .watchdog import Overdue, is_from_signal
 
 Result = Dict[str, Any]  # a record.Result
 
@@ -46,7 +48,8 @@ def _parse(text: str, mode: str) -> tuple[str, Any]:
         with warnings.catch_warnings():  # which would be printed in the program's output
             warnings.simplefilter("ignore")
             parsed = ast.parse(source, _FILE, mode)
-            return source, (parsed, compile(parsed, _FILE, mode, dont_inherit=True))  # type: ignore[call-overload]
+            compile(parsed, _FILE, mode, dont_inherit=True)  # type: ignore[call-overload]
+            return source, parsed
     except SyntaxError as error:
         raise Failure("error", f"syntax error at column {error.offset or 1}: {error.msg}") from None
     except (ValueError, RecursionError, MemoryError):
@@ -71,11 +74,13 @@ class Expression:
     def __init__(self, text: str, statements: bool = False) -> None:
         self.text = text
         try:
-            source, (parsed, self._code) = _parse(text, "eval")
+            source, parsed = _parse(text, "eval")
         except Failure:
             if not statements:
                 raise
-            source, (parsed, self._code) = _parse(text, "exec")
+            source, parsed = _parse(text, "exec")
+        self._source, self._parsed = source, parsed
+        self._codes: dict[str, CodeType] = {}
         self._run: Run | None = None
         self._unsupported = "a statement"
         self.segments, self.is_name = 0, False
@@ -116,11 +121,43 @@ class Expression:
         names.update(own)
         before = dict(names)
         try:
-            return trace_secrets(scope, own, eval(self._code, names))
+            return trace_secrets(scope, own, eval(self._code_in(frame), names))
         finally:
             for name, value in list(names.items()):
                 if before.get(name, MISSING) is not value and name != "__builtins__":
                     store_local(frame, name, value)
+
+    def _code_in(self, frame: FrameType) -> CodeType:
+        """Private names are spelt as Python would in the frame's class."""
+        cls = class_of_code(frame)
+        if cls not in self._codes:
+            parsed = copy.deepcopy(self._parsed)
+            for node in ast.walk(parsed):
+                if isinstance(node, ast.Attribute) and is_private(node.attr):
+                    node.attr = mangled(cls, node.attr)
+                elif isinstance(node, ast.Name) and is_private(node.id):
+                    node.id = mangled(cls, node.id)
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                mode = "eval" if isinstance(parsed, ast.Expression) else "exec"
+                self._codes[cls] = compile(parsed, _FILE, mode, dont_inherit=True)
+        return self._codes[cls]
+
+    def store(self, scope: Scope, value: Any) -> None:
+        """Assigns to the variable, attribute or element that the expression names."""
+        node, compiler = self._parsed.body, Compiler(self._source)
+        if isinstance(node, ast.Name) and node.id not in STAND_INS.values():
+            code = scope.frame.f_code
+            if node.id not in code.co_varnames + code.co_cellvars:
+                self.value(scope)  # a misspelt name must not become a new variable
+            store_local(scope.frame, node.id, value)
+        elif isinstance(node, ast.Attribute) and self._run:
+            owner = compiler.visit(node.value)(scope, {})
+            setattr(owner, attribute_name(scope, owner, node.attr), value)
+        elif isinstance(node, ast.Subscript) and self._run:
+            compiler.visit(node.value)(scope, {})[compiler.visit(node.slice)(scope, {})] = value
+        else:
+            raise Failure("error", f"{self.text[:80]} cannot be assigned to; give a variable, an attribute or an element")
 
     def holds(self, scope: Scope) -> bool:
         return bool(attempt(scope, lambda _: truth(scope, self.value(scope))))
@@ -165,9 +202,11 @@ def attempt(scope: Scope, evaluate: Callable[[Scope], Any]) -> Any:
         if scope.alarm:
             scope.alarm.cancel()
         raise Failure("error", f"it ran for more than {scope.reading.timeout:g} s, and was interrupted") from None
-    except (Failure, KeyboardInterrupt):
+    except Failure:
         raise
     except BaseException as error:
+        if is_from_signal(error):
+            raise
         message = message_of(scope, error)
         raise Failure("error", class_of(error).name + (f": {message[:_MAX_MESSAGE]}" if message else "")) from None
     finally:

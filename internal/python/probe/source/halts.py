@@ -11,7 +11,7 @@ from typing import Any
 
 from . import access
 from .classes import class_of, is_a, namespace_of
-from .expressions import Expression, Result, attempt, failed, message_of, store_local
+from .expressions import Expression, Result, attempt, failed, message_of
 from .inert import is_native
 from .scope import EVAL, GETTERS, Failure, Reading, Scope
 from .secrecy import is_secret_pair, names_secret
@@ -186,7 +186,9 @@ class Halt:
         def run(_: Scope) -> Any:
             scope.require(EVAL, "an assignment changes the program")
             if not ref:
-                return _assign_to(scope, name.strip(), Expression(text))
+                place = Expression(name)
+                place.store(scope, Expression(text).value(scope))
+                return place.value(scope)
             owner, value = self.held(ref).value, Expression(text).value(scope)
             if (ref, name) in self._entries:
                 owner[self._entries[ref, name]] = value
@@ -216,7 +218,9 @@ class Halt:
             member = known[name]
             if name.startswith("__") and not typed.startswith("_"):
                 continue
-            runs = is_a(member, (FunctionType, BuiltinFunctionType, classmethod, staticmethod)) or (member is not None and is_native(member))
+            runs = is_a(member, (FunctionType, BuiltinFunctionType, classmethod, staticmethod)) or (
+                member is not None and is_native(member)
+            )
             kind = "method" if runs else "field" if path else "variable"
             names.append({"name": name, "kind": kind, "detail": "" if runs else class_of(member).name})
         return {"typed": typed, "names": names[:_MAX_NAMES]}
@@ -225,24 +229,6 @@ class Halt:
 def _key_label(key: Any, reading: Reading) -> str:
     node = tree(key, reading.limits)
     return str(node.get("v") or f"<{node['t']}@{node.get('i', '')}>")[:80]
-
-
-def _assign_to(scope: Scope, target: str, value: Expression) -> Any:
-    if target.isidentifier():
-        try:
-            Expression(target).value(scope)
-        except Failure:
-            if target not in scope.frame.f_code.co_varnames + scope.frame.f_code.co_cellvars:
-                raise  # a misspelt name must not become a new variable
-        stored = value.value(scope)
-        store_local(scope.frame, target, stored)
-        return stored
-    place = Expression(target)
-    if not place.segments or target.endswith(")"):
-        raise Failure("error", f"{target[:80]} cannot be assigned to; give a variable, an attribute or an element")
-    scope.bound = {**scope.bound, "$value": value.value(scope)}
-    Expression(f"{target} = __tandem_value__", statements=True).value(scope)
-    return place.value(scope)
 
 
 def exception(at: Position, reading: Reading, caught: bool) -> list[dict[str, Any]]:

@@ -110,7 +110,7 @@ def unary(scope: Scope, name: str, value: Any) -> Any:
     return getattr(operator, name)(value)
 
 
-def comparison(kind: type) -> Operator:
+def comparison(kind: type[ast.cmpop]) -> Operator:
     if kind is ast.Is or kind is ast.IsNot:
         return lambda _, left, right: (left is right) is (kind is ast.Is)
     if kind is ast.In or kind is ast.NotIn:
@@ -158,7 +158,9 @@ def trace_secrets(scope: Scope, given: Any, result: Any) -> Any:
         made = str.__str__(result) if is_a(result, str) else repr(bytes(memoryview(result)))
         for secret in secrets_in(given):
             text = str.__str__(secret) if is_a(secret, str) else bytes(memoryview(secret)).decode("latin-1")
-            scope.secret = scope.secret or (text != "" and (text in made or repr(text)[1:-1] in made or ascii(text)[1:-1] in made))
+            scope.secret = scope.secret or (
+                text != "" and (text in made or repr(text)[1:-1] in made or ascii(text)[1:-1] in made)
+            )
     return result
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from _thread import allocate_lock
+from _thread import RLock  # type: ignore[attr-defined]
 from time import monotonic, sleep
 from typing import Any, Callable
 
@@ -21,8 +21,8 @@ class Outbox:
 
     def __init__(self, send: Callable[[str], None]) -> None:
         self._send = send
-        self._lock = allocate_lock()
-        self._sending = allocate_lock()  # keeps batches in order
+        self._lock = RLock()  # a signal's handler may exit, and so flush, while its thread is in here
+        self._sending = RLock()  # keeps batches in order
         self._entries: list[str] = []
         self._size = 0
         self._counts: dict[str, dict[str, Any]] = {}

@@ -109,7 +109,7 @@ def is_debuggers(frame: FrameType) -> bool:
 
 def stack_from(top: FrameType | None, count: int = -1) -> list[FrameType]:
     """The program's frames, without the debugger's and those through which it started the program."""
-    frames = []
+    frames: list[FrameType] = []
     while top is not None and len(frames) != count:
         known = _code_of(top)
         if not known.is_debugger and not known.is_launcher:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import Any
 
 _LONGEST_NAME = 200
 _NOISE = re.compile(r"[-_$]|secretar[yi]")
@@ -18,9 +19,9 @@ def _matches(name: str) -> bool:
     return _SECRET.search(_NOISE.sub("", name.lower())) is not None
 
 
-def names_secret(name: object) -> bool:
+def names_secret(name: Any) -> bool:
     if issubclass(type(name), str):
-        return _matches(str.__getitem__(name, slice(_LONGEST_NAME)))  # type: ignore[arg-type]
+        return _matches(str.__getitem__(name, slice(_LONGEST_NAME)))
     return type(name) is bytes and _matches(name[:_LONGEST_NAME].decode("latin-1"))
 
 

@@ -64,6 +64,7 @@ class Server:
             if self._debugger.is_idle():  # pydevd's queue has no bound, so records wait here
                 self._outbox.flush()
         self._forget()
+        watchdog.check(everything=True)
 
     def _send_all(self) -> None:
         if not self._outbox.closed:
@@ -97,8 +98,6 @@ class Server:
             return original(processor, db, request)
         message = json.loads(text[len(_PREFIX) :])
         name, given = message["call"], message["with"] or {}
-        if name != "program":
-            self._stops.attend()
         if name in _PLAIN_CALLS:
             self._answer(request, lambda: getattr(self, name)(**given))
         else:
@@ -135,7 +134,9 @@ class Server:
             self._answer(request, job)
         elif stop is None or stop.busy:
             reading.level = SAFE
-            reading.why_safe = "the thread is inside " + ("an earlier evaluation" if stop else "a call that has not returned to Python")
+            reading.why_safe = "the thread is inside " + (
+                "an earlier evaluation" if stop else "a call that has not returned to Python"
+            )
             self._answer(request, job)
         else:
             self._debugger.run_on(thread or lazy, lambda: self._answer(request, lambda: self._stops.run_in(stop, job)))
@@ -158,7 +159,9 @@ class Server:
         if key in self._points:
             self._points[key].configure(spec, Reading(reading))
         else:
-            kind = ExceptionPoint if spec["exception"] else RangePoint if spec["endLine"] else ExitPoint if spec["atExit"] else Point
+            kind = (
+                ExceptionPoint if spec["exception"] else RangePoint if spec["endLine"] else ExitPoint if spec["atExit"] else Point
+            )
             point = kind(self._around, spec, Reading(reading))
             if kind in (RangePoint, ExitPoint):
                 self._around.following.prepare()

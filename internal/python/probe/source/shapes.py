@@ -16,7 +16,8 @@ from .secrecy import is_secret_pair, names_secret
 
 CONTENTS = "[contents]"
 MAPS = (dict, OrderedDict)
-VIEWS = KEYS, VALUES, ITEMS = type({}.keys()), type({}.values()), type({}.items())
+VIEWS: tuple[Any, Any, Any] = type({}.keys()), type({}.values()), type({}.items())
+KEYS, VALUES, ITEMS = VIEWS
 _COLLECTIONS = {id(cls) for cls in (list, tuple, set, frozenset, deque, array, *VIEWS, *MAPS)}
 _ATTEMPTS = 3
 
@@ -89,7 +90,7 @@ class Shape:
                 return list(islice(self._iterate(value), start, start + count))
             except RuntimeError:
                 continue
-        raise Changing
+        raise Changing("another thread changed it while it was read")
 
     def _iterate(self, value: Any) -> Iterator[Any]:
         if self.base in VIEWS:  # an OrderedDict's have an order of their own
@@ -110,8 +111,7 @@ _SELF_HASHING = {id(cls) for cls in (str, bytes, int, float, bool, type(None))}
 
 def _hash_alone(keys: Any) -> bool:
     return _SELF_HASHING.issuperset(map(id, map(type, keys))) or all(
-        _hash_alone(key) if type(key) is tuple else id(type(key)) in _SELF_HASHING or _hashes_by_identity(key)
-        for key in keys
+        _hash_alone(key) if type(key) is tuple else id(type(key)) in _SELF_HASHING or _hashes_by_identity(key) for key in keys
     )
 
 

@@ -14,6 +14,7 @@ from .outbox import Outbox
 from .places import is_debuggers, stack_from
 from .points import ExceptionPoint, Point, Stopper
 from .scope import Failure
+from .watchdog import is_from_signal
 
 _CONDITION = "False #tandem "
 _HOW = {"HANDLED": "caught", "UNHANDLED": "uncaught", "USER_UNHANDLED": "unhandled"}
@@ -39,15 +40,9 @@ class Stops:
         self._debugger, self._outbox, self._points = debugger, outbox, points
         self._thread = _ThreadState()
         self.parked: dict[int, Stop] = {}
-        self._set_suspend: Any = None
-        debugger.patch(debugger.db, "handle_breakpoint_condition", self._on_condition)
-
-    def attend(self) -> None:
-        """Hooks the parking of threads. It is put off until first use, so as to come before the hooks that report a stop."""
-        if self._set_suspend is not None:
-            return
-        debugger, db = self._debugger, self._debugger.db
+        db = debugger.db
         self._set_suspend = db.set_suspend
+        debugger.patch(db, "handle_breakpoint_condition", self._on_condition)
         debugger.patch(db, "set_suspend", self._on_set_suspend)
         debugger.patch(db, "do_wait_suspend", self._on_wait)
         # These queue work for the thread's next stop, which an exception that is only recorded never has.
@@ -72,6 +67,8 @@ class Stops:
         try:
             return judge(*args)
         except Exception as error:  # such as a RecursionError near the limit, which must not become the program's
+            if is_from_signal(error):
+                raise
             self._outbox.count(point.id, "failed", monotonic(), f"the pass could not be read: {class_of(error).name}")
             return None
 

@@ -65,8 +65,8 @@ class _Builder:
             for node, member, ancestors in level:
                 try:
                     self._fill(node, member, ancestors, depth < deepest and self.nodes_left > 0)
-                except Changing:
-                    node.update(k="u", m="another thread changed it while it was read")
+                except Changing as why:
+                    node.update(k="u", m=str(why))
             if shallow and root["k"] == "o":
                 deepest = 1
             depth += 1
