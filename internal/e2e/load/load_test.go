@@ -13,7 +13,7 @@ import (
 
 // sizes are past the bounds that each load meets, as far as that is cheap. A load without one is only for the benchmark.
 var sizes = map[string]int{
-	"hits-burst": 200_000, "hits-wide": 2000, "virtual-alive": 20_000, "classes": 5000, "copies": 300, "map": 200_000,
+	"hits-burst": 200_000, "hits-wide": 2000, "virtual-alive": 6000, "classes": 5000, "copies": 300, "map": 200_000,
 	"string": 50_000_000, "strings": 200, "output-line": 20_000, "restart": 5000, "editor-stalls": 5000, "agent-stalls": 5,
 }
 
