@@ -18,6 +18,8 @@ const (
 var (
 	statementWords = strings.Fields("assert break class continue def del global import nonlocal pass raise return try while with")
 	operatorWords  = strings.Fields("and or not in is if else for lambda await async")
+	// specialNames include those of a watched field, so that the watch is what gets refused.
+	specialNames = strings.Fields("$return $exception $old $new $object")
 	// foreign are the spellings of other languages, with Python's.
 	foreign = map[string]string{"&&": "and", "||": "or", "===": "==", "!==": "!=", "=>": "lambda", "?.": "a plain dot", "?": "x if test else y", "!": "not"}
 	// symbols has each before those that it begins with.
@@ -88,7 +90,7 @@ func (c *checker) token() (problem string) {
 	switch {
 	case slices.Contains(statementWords, word):
 		return fmt.Sprintf("%q begins a statement; give an expression", word)
-	case strings.Contains(word, "$") && word != "$return" && word != "$exception":
+	case strings.Contains(word, "$") && !slices.Contains(specialNames, word):
 		return fmt.Sprintf("there is no %.40s; the names with $ are $return and $exception", word)
 	case slices.Contains(operatorWords, word):
 		c.last, c.afterOperand, c.inLambda = word, false, c.inLambda || word == "lambda"

@@ -188,7 +188,7 @@ func TestPointsAndTraces(t *testing.T) {
 		"quantity": `enter 0 row="4" total=0; line 1 count=0; line 2; line 5 count=4; leave 6 total=4; ` +
 			`enter 0 row="x" total=4; line 1 count=0; line 2; throw 2 $exception=ValueError{…}; line 3; line 4; line 5 count=-1; leave 6 total=3`,
 		"factorial": `enter 0 n=2; line 2; >enter 0 n=1; >line 1; >return 1 $return=1; return 2 $return=2`,
-		"failing":   `enter 0 key="k"; line 1; throw 1 $exception=KeyError{args=["k"]}; line 3; leave … unwinds key=None`,
+		"failing":   `enter 0 key="k"; line 1; throw 1 $exception=KeyError{message="k"}; line 3; leave … unwinds key=None`,
 		"countdown": `enter 0 n=1; line 1; leave 1; enter 2 n=1; line 0 n=0; line 3; return 3 $return="done"`,
 		"fetch": `enter 0 name="a"; leave 0; enter 0 name="b"; leave 0; enter 1 name="a"; leave 1; enter 1 name="b"; leave 1; ` +
 			`enter 1 name="a"; return 1 $return="a"; enter 1 name="b"; return 1 $return="b"`,

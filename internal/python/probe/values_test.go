@@ -75,7 +75,7 @@ func TestValuesAndLevels(t *testing.T) {
 			`[1.50, 1/2, 2024-02-29, 2024-02-29T12:00:00+00:00, 1 day, 0:00:00, 00000000-0000-0000-0000-000000000001, /a/b]`, ""},
 		{safe, `zoned`, `2024-01-01T00:00:00 (in a time zone of the class subjects.Zone)`, ""},
 		{eval, `order`, `Order{items=[Item{sku="tea", qty=2}, Item{sku="jam", qty=5}], customer=None, _Order__code=7, total=<property, not run>}`, ""},
-		{safe, `error`, `ValueError{args=["bad", 2], __cause__=KeyError{args=["k"]}}`, ""},
+		{safe, `error`, `ValueError{args=["bad", 2], cause=KeyError{message="k"}}`, ""},
 		{eval, `[fn, method, Order, math, gen, it, lock]`,
 			`[<function count>, <method Order.cancel>, <class subjects.Order>, <module math>, <generator count, at line …>, <list_iterator>, <lock>]`, ""},
 		{safe, `loop`, `[1, <list> size=2 (a cycle)]`, ""},

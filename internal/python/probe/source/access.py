@@ -29,6 +29,8 @@ def names_in(value: object) -> dict[Any, Any]:
 
 def no_attribute(value: object, name: str) -> Absent:
     owner = f"the class {described(value).name}" if is_a(value, type) else class_of(value).name  # type: ignore[arg-type]
+    if name == "message" and is_a(value, BaseException):
+        return Absent(f"{owner} has no attribute message; what shows as that is args[0]")
     inner = unwrapped(value)
     if is_a(inner, dict) and any(type(key) is str and key == name for key, _ in shape_of(inner).part(inner, 0, _KEYS_CHECKED)):
         return Absent(f"{owner} has no attribute {name}; its entry is [{name!r}]")

@@ -20,6 +20,7 @@ VIEWS: tuple[Any, Any, Any] = type({}.keys()), type({}.values()), type({}.items(
 KEYS, VALUES, ITEMS = VIEWS
 _COLLECTIONS = {id(cls) for cls in (list, tuple, set, frozenset, deque, array, *VIEWS, *MAPS)}
 _ATTEMPTS = 3
+_NOT_THE_PROGRAMS = ("__orig_class__", "__pydevd_tag__")
 
 
 class NotRun:
@@ -71,7 +72,7 @@ class Shape:
             if member is not None or not self.is_error:
                 found.append((name, member))
         own = self.known.dict_of(value)
-        found += [item for item in list(own.items()) if type(item[0]) is str and item[0] != "__orig_class__"]
+        found += [item for item in list(own.items()) if type(item[0]) is str and item[0] not in _NOT_THE_PROGRAMS]
         if self.is_error and error_part(value, "__cause__") is not None:
             found.append(("__cause__", error_part(value, "__cause__")))
         if self.known.properties and (found or self.base is None):

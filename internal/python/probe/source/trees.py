@@ -50,6 +50,17 @@ def secret_values(view: object, start: int, count: int) -> list[bool]:
     return [names_secret(key) for key, _ in shape_of(owner).part(owner, start, count)]
 
 
+def _as_in_other_runtimes(fields: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """An exception shows a message and a cause, unless it has other fields of those names."""
+    (_, args), rest = fields[0], fields[1:]
+    own = dict(rest)
+    if "cause" not in own:
+        rest = [("cause" if name == "__cause__" else name, member) for name, member in rest]
+    if len(args) == 1 and type(args[0]) is str and own.get("message", args[0]) is args[0]:
+        return rest if "message" in own else [("message", args[0]), *rest]
+    return [fields[0], *rest] if args else rest
+
+
 class _Builder:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -94,13 +105,15 @@ class _Builder:
         if inner is not value:
             value, shape = inner, shape_of(inner)
         fields = [] if only_contents else shape.fields(value)
+        if shape.is_error:
+            fields = _as_in_other_runtimes(fields)
         is_collection = shape.base is not None and not fields
         if fields and shape.base is not None:
             fields.insert(0, (CONTENTS, Contents(value)))
         total = node["n"] = shape.size(value) if is_collection else len(fields)
         if id(value) in ancestors:
             node.update(k="u", z=is_collection, m="a cycle")
-        elif (total and not expand) or (not total and not is_collection and shape.known.hides_state):
+        elif (total and not expand) or (not total and not is_collection and shape.known.hides_state and not shape.is_error):
             node.update(k="u", z=is_collection)
         elif is_collection:
             self._fill_collection(node, value, shape, (*ancestors, id(value)))
