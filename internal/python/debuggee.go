@@ -26,7 +26,7 @@ import (
 const detachTimeout = 3 * time.Second
 
 // debuggee is one Python process. Its goroutines are the connection's reader, one that watches the connection, and
-// one for each stop until that is judged. All end with the connection.
+// one for each event that needs requests. All end with the connection.
 type debuggee struct {
 	log     logrus.FieldLogger
 	client  *debugpy.Client
@@ -35,6 +35,8 @@ type debuggee struct {
 	// address is that of debugpy's adapter. It is empty for a launched program, which has none.
 	address string
 	info    target.Info
+	// family has the *debuggee of each process of its launch, by id.
+	family *sync.Map
 	// born is when the process started. It is zero unless that was on this machine.
 	born time.Time
 
@@ -116,6 +118,11 @@ func (t *debuggee) onEvent(event string, body []byte) {
 		if err = json.Unmarshal(body, &stopped); err == nil {
 			go t.onStop(stopped)
 		}
+	case control.KillEvent:
+		var kill control.Kill
+		if err = json.Unmarshal(body, &kill); err == nil && t.family != nil {
+			go t.beforeKill(kill)
+		}
 	case "thread":
 		var thread dap.ThreadEventBody
 		if err = json.Unmarshal(body, &thread); err == nil && thread.Reason == "exited" {
@@ -133,6 +140,16 @@ func (t *debuggee) onEvent(event string, body []byte) {
 	if err != nil {
 		t.log.WithError(err).Warnf("could not read the event %.40q", event)
 	}
+}
+
+// beforeKill saves the records that would die with a process.
+func (t *debuggee) beforeKill(kill control.Kill) {
+	ctx, cancel := context.WithTimeout(context.Background(), detachTimeout)
+	defer cancel()
+	if victim, known := t.family.Load(kill.PID); known {
+		_ = victim.(*debuggee).Flush(ctx)
+	}
+	_ = t.control.AllowKill(ctx, kill)
 }
 
 // letRun frees a child of an attached program, which debugpy holds until a debugger has been there.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,7 +39,7 @@ type welcome struct {
 	Required bool `json:"required,omitempty"`
 }
 
-// listener has one goroutine that accepts until Close, and one for each connection until that is a target or has failed.
+// listener has one goroutine that accepts until Close, and one for each connection until that ends.
 type listener struct {
 	invitation invitation
 	socket     net.Listener
@@ -46,6 +47,7 @@ type listener struct {
 	life       context.Context
 	end        context.CancelFunc
 	ready      chan *debuggee
+	family     sync.Map
 	// awaitsMain says that the next process is the program itself.
 	awaitsMain atomic.Bool
 }
@@ -83,10 +85,18 @@ func (l *listener) admit(peer net.Conn) {
 		l.log.WithError(err).Warn("a Python process could not be readied")
 		return
 	}
+	defer t.client.Close()
+	pid := t.probe.Program().PID
+	t.family = &l.family
+	l.family.Store(pid, t)
+	defer l.family.CompareAndDelete(pid, t)
+	if t.control.AnnounceKills(l.life) != nil {
+		return
+	}
 	select {
 	case l.ready <- t:
+		<-t.client.Done()
 	case <-l.life.Done():
-		t.client.Close()
 	}
 }
 

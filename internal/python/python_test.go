@@ -189,8 +189,8 @@ func TestChildrenAreTargets(t *testing.T) {
 		d := agent(t).Start(launch.Spec{Runtime: "python", Command: []string{"sh", "-c", `"$0" family.py`, py.Path}, Dir: fixture.Sources})
 		work := d.Capture(d.At("work"), "how")
 		same(t, "exit code", d.RunToExit(), 0)
-		same(t, "hits", d.Captured(work), `"exec" "fork" "parent"`)
-		same(t, "output", d.Printed(), "worked exec\nworked isolated\nworked fork\nworked parent\n")
+		same(t, "hits", d.Captured(work), `"exec" "fork" "pool" "parent"`)
+		same(t, "output", d.Printed(), "worked exec\nworked isolated\nworked fork\nworked pool\nworked parent\n")
 	})
 }
 

@@ -23,10 +23,21 @@ var (
 	lines string
 	//go:embed uncaught.py
 	uncaught string
+	//go:embed kills.py
+	kills string
 )
 
 // Event is the DAP event whose body is a Stopped.
 const Event = "tandemStopped"
+
+// KillEvent is the DAP event whose body is a Kill.
+const KillEvent = "tandemKilling"
+
+// Kill is a signal that would end a process. It is sent after AllowKill, or after two seconds.
+type Kill struct {
+	Number int `json:"number"`
+	PID    int `json:"pid"`
+}
 
 // Hold keeps one thread, or all, from running until it is released.
 type Hold int
@@ -50,7 +61,7 @@ type Control struct{ evaluate Evaluate }
 // Load puts the code into the program. It goes by itself when the debugger disconnects. The probe must be loaded by
 // between: it is to see a stop before the threads' hooks do, and a line only after the lines' hooks.
 func Load(ctx context.Context, evaluate Evaluate, between func() error) (*Control, error) {
-	packed, err := json.Marshal(map[string]string{"server": server, "threads": threads, "lines": lines, "uncaught": uncaught})
+	packed, err := json.Marshal(map[string]string{"server": server, "threads": threads, "lines": lines, "uncaught": uncaught, "kills": kills})
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +126,16 @@ func (c *Control) Release(ctx context.Context, step *target.Step, holds ...Hold)
 // CancelStep does nothing for a thread that is in no step.
 func (c *Control) CancelStep(ctx context.Context, thread target.ThreadID) error {
 	return c.call(ctx, "cancel_step", arguments{"thread": thread}, nil)
+}
+
+// AnnounceKills turns on KillEvent.
+func (c *Control) AnnounceKills(ctx context.Context) error {
+	return c.call(ctx, "add", arguments{"parts": []string{"kills"}}, nil)
+}
+
+// AllowKill lets the signal go.
+func (c *Control) AllowKill(ctx context.Context, kill Kill) error {
+	return c.call(ctx, "allow_kill", arguments{"number": kill.Number}, nil)
 }
 
 // SetLines gives lines of a file their conditions. An empty one removes the line's breakpoint.

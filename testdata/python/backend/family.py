@@ -16,4 +16,6 @@ if __name__ == "__main__":
         fork = multiprocessing.get_context("fork").Process(target=work, args=("fork",))
         fork.start()
         fork.join()
+        with multiprocessing.get_context("fork").Pool(1) as pool:  # its end kills the worker
+            pool.map(work, ["pool"])
         work("parent")
