@@ -134,6 +134,7 @@ type slotInfo struct {
 	Absent string `json:"absent"`
 	Hint   string `json:"hint"`
 	Secret bool   `json:"secret"`
+	Known  bool   `json:"known"`
 }
 
 // reader returns the text of a Reader for one place, and what the runtime must know of its slots.
@@ -155,7 +156,7 @@ func (s slot) compile(names Names) (text string, info slotInfo) {
 	switch s.kind {
 	case variableSlot:
 		text, info.Absent = names.spell(s.text)
-		info.Hint = names.hint(s.text)
+		info.Hint, info.Known = names.hint(s.text), slices.Contains(names.Known, s.text)
 	case privateSlot:
 		text, info.Absent = names.withPrivates(ownerParameter+"."+s.text, []string{s.text})
 	case parameterSlot:

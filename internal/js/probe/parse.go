@@ -3,6 +3,7 @@ package probe
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -112,6 +113,11 @@ func (s *survey) Enter(node js.INode) js.IVisitor {
 		if n.Op == js.AwaitToken && s.functions == 0 {
 			s.refuse("cannot await, since the program does not run meanwhile; show the promise, which has its result at a stop")
 		}
+	case *js.PropertyName:
+		// The parser reads "1.0" and 1.0 alike, and they are different keys.
+		if js.IsNumeric(n.Literal.TokenType) && !isPlainInteger(string(n.Literal.Data)) {
+			s.refuse("has a key that looks like a number and is no plain integer; write it in brackets")
+		}
 	case *js.ImportMetaExpr:
 		s.refuse("cannot use import.meta; read a variable that holds it")
 	case *js.NewTargetExpr:
@@ -157,6 +163,11 @@ func (s *survey) refuse(format string, args ...any) {
 	if s.err == nil {
 		s.err = fmt.Errorf("the expression "+format, args...)
 	}
+}
+
+func isPlainInteger(text string) bool {
+	n, err := strconv.ParseUint(text, 10, 32)
+	return err == nil && strconv.FormatUint(n, 10) == text
 }
 
 // isIdentifier is true of the names that a variable can have in strict code.

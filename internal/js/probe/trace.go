@@ -39,9 +39,10 @@ type TraceSite struct {
 	// First says that a frame can only begin an activation here.
 	First bool `json:"first"`
 
-	// Resumable marks a function that has an await or a yield, and Awaits one of them that is no generator.
+	// Resumable marks a function that has an await or a yield.
 	Resumable bool `json:"resumable"`
-	Awaits    bool `json:"awaits"`
+	Async     bool `json:"async"`
+	Generator bool `json:"-"`
 	// Suspends marks a statement that has one, and Nests one that will wait for the function that it calls.
 	Suspends bool `json:"suspends"`
 	Nests    bool `json:"nests"`
@@ -77,6 +78,7 @@ func (r *Remote) TraceSite(ctx context.Context, id target.BreakpointID, number i
 		}
 		return struct {
 			TraceSite
+			Awaits       bool        `json:"awaits"`
 			Variables    []params    `json:"variables"`
 			Catches      []int       `json:"catches"`
 			Caught       *expression `json:"caught"`
@@ -84,11 +86,13 @@ func (r *Remote) TraceSite(ctx context.Context, id target.BreakpointID, number i
 			Result       *expression `json:"result"`
 			SecretResult bool        `json:"secretResult"`
 		}{
-			at, variables, append([]int{}, at.Catches...), slots.addReading(at.Caught, names), at.Result != "", slots.addReading(at.Result, names),
+			at, at.Resumable && !at.Generator, variables, append([]int{}, at.Catches...), slots.addReading(at.Caught, names), at.Result != "", slots.addReading(at.Result, names),
 			capture.NamesSecret(at.FunctionName),
 		}
 	})
 }
+
+const aliasPrefix = "$tandem$"
 
 // addReading adds a piece of the program's own code, if evaluating it again is sure to give the very same value:
 // it calls, assigns and creates nothing. Its names are the engine's, so they get aliases that no source's name can change.
@@ -103,8 +107,8 @@ func (t *table) addReading(code string, names Names) *expression {
 			continue
 		case afterDot && js.IsIdentifierName(kind):
 		case js.IsIdentifier(kind) && string(word) != "arguments":
-			names.Spellings[global+"_"+string(word)] = string(word)
-			text.WriteString(global + "_")
+			names.Spellings[aliasPrefix+string(word)] = string(word)
+			text.WriteString(aliasPrefix)
 		case js.IsNumeric(kind), slices.Contains(readingOperands, kind):
 		case afterOperand && slices.Contains(readingSuffixes, kind), !afterOperand && !afterDot && slices.Contains(readingPrefixes, kind):
 			operand = kind == js.TemplateEndToken
@@ -137,11 +141,38 @@ var (
 
 // Returned records the hit of a Pass with capture.PhaseReturn. value is the call frame's returnValue.
 func (r *Remote) Returned(ctx context.Context, pass Pass, value json.RawMessage) error {
-	result, err := objectOf(value)
+	var result struct {
+		remoteObject
+		Subtype string
+	}
+	err := json.Unmarshal(value, &result)
+	fulfilled := result.remoteObject
+	if err == nil && result.Subtype == "promise" {
+		fulfilled, err = r.fulfilment(ctx, result.remoteObject)
+	}
 	if err == nil {
-		_, err = r.invokeWith(ctx, "returned", byValue(pass.Site), result)
+		_, err = r.invokeWith(ctx, "returned", byValue(pass.Site), result.remoteObject, fulfilled)
 	}
 	return err
+}
+
+// fulfilment returns a promise's value, or the promise itself if it has none.
+func (r *Remote) fulfilment(ctx context.Context, promise remoteObject) (remoteObject, error) {
+	var reply struct {
+		InternalProperties []struct {
+			Name  string
+			Value remoteObject
+		}
+	}
+	err := r.caller.Call(ctx, "Runtime.getProperties", params{"objectId": promise.ObjectID, "ownProperties": true}, &reply)
+	internal := map[string]remoteObject{}
+	for _, property := range reply.InternalProperties {
+		internal[property.Name] = property.Value
+	}
+	if string(internal["[[PromiseState]]"].Value) == `"fulfilled"` {
+		return internal["[[PromiseResult]]"], err
+	}
+	return promise, err
 }
 
 // Surfacing is a paused frame, on the line of a site, that an exception may reach.

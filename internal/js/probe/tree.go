@@ -288,21 +288,12 @@ func (t *translator) object(x *js.ObjectExpr) *tree {
 			key = t.value(name.Computed)
 		case name.Literal.TokenType == js.IdentifierToken:
 			key = t.text(string(name.Literal.Data))
-		case js.IsNumeric(name.Literal.TokenType) && !isPlainInteger(string(name.Literal.Data)):
-			// The parser reads "1.0" and 1.0 alike, and they are different keys.
-			t.err = errors.New("the expression has a key that looks like a number and is no plain integer; write it in brackets")
-			return out
 		default:
 			key = t.literal(name.Literal)
 		}
 		out.Of = append(out.Of, key, t.value(property.Value))
 	}
 	return out
-}
-
-func isPlainInteger(text string) bool {
-	n, err := strconv.ParseUint(text, 10, 32)
-	return err == nil && strconv.FormatUint(n, 10) == text
 }
 
 func (t *translator) arrow(x *js.ArrowFunc) *tree {

@@ -134,6 +134,7 @@ func (s *Stop) Complete(ctx context.Context, frame Frame, text string, column in
 	if err := s.bounded(ctx, frame.ID, 0, &members, "complete", p, prefix, p.reader); err != nil {
 		return nil, err
 	}
+	slices.SortStableFunc(members, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
 	for _, member := range members {
 		add(member[0], member[1])
 	}

@@ -147,7 +147,7 @@ class Evaluation {
 
   /** @param {number} slot */
   name(slot) {
-    const { name, hint, secret } = this.slot(slot);
+    const { name, hint, secret, known } = this.slot(slot);
     this.checkPresent(slot);
     if (this.reading.level < levelGetters && isProgramsGlobalGetter(name)) this.require(levelGetters, `${name} is a getter of the global object`);
     this.secret ||= secret;
@@ -159,7 +159,7 @@ class Evaluation {
       const undeclared = contains(error, 'not defined') || contains(error, 'find variable');
       const failure = this.fail('not_found', undeclared ? `${name} is not defined here${hint}` : `${name} is not initialised yet, or the engine has not kept its value`);
       failure.unscoped = true;
-      failure.undeclared = undeclared;
+      failure.undeclared = undeclared && !known;
       throw failure;
     }
   }

@@ -19,6 +19,7 @@ function install(host) {
   const unhook = host.onExit?.(() => {
     outbox.closing = true;
     try {
+      endDeparted();
       outbox.send();
     } catch {
       // Nobody listens any more.
@@ -32,7 +33,10 @@ function install(host) {
     defineSite,
     removePoint,
     /** @param {number} received */
-    flush: (received) => outbox.flush(received),
+    flush(received) {
+      endDeparted();
+      outbox.flush(received);
+    },
     takePasses,
     snapshot,
     returned,
@@ -59,6 +63,8 @@ function install(host) {
     },
     close() {
       unhook?.();
+      endDeparted();
+      forgetTraces(null);
       delete realm[globalName];
       outbox.send();
     },
@@ -79,6 +85,7 @@ function installForDebugger(binding, require) {
   const inNode = typeof require === 'function' && hasOwn(require, 'extensions') && hasOwn(require, 'cache');
   const process = inNode ? require('process') : realm.process;
   const util = inNode ? require('util') : process?.getBuiltinModule?.('util');
+  if (inNode) loadPromiseHooks = () => require('v8').promiseHooks;
   /** @type {Host['onExit']} */
   const onExit = (run) => {
     process.on('exit', run);

@@ -7,7 +7,6 @@
  * @property {number} hits
  * @property {number} secondEnds
  * @property {number} hitsThisSecond
- * @property {Activation[]} activations of a range, the one idle longest first
  *
  * @typedef {object} Site
  * @property {number} number
@@ -38,7 +37,7 @@ let busy = false;
 function definePoint(declared) {
   const point = mapGet(points, declared.id);
   if (point) point.declared = declared;
-  else mapSet(points, declared.id, { declared, tally: new Tally(declared.id), hits: 0, secondEnds: 0, hitsThisSecond: 0, activations: [] });
+  else mapSet(points, declared.id, { declared, tally: new Tally(declared.id), hits: 0, secondEnds: 0, hitsThisSecond: 0 });
 }
 
 /** @type {(id: string, number: number, seal: number, slots: Slot[], traced: Traced | null) => void} */
@@ -49,6 +48,8 @@ function defineSite(id, number, seal, slots, traced) {
 
 /** @type {(id: string) => void} */
 function removePoint(id) {
+  endDeparted();
+  forgetTraces(mapGet(points, id));
   outbox.send();
   mapDelete(points, id);
   mapEach(sites, (/** @type {Site} */ site) => site.point.declared.id === id && mapDelete(sites, site.number));

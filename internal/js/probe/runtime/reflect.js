@@ -55,7 +55,7 @@ function trace(first) {
     const source = sourceOf(maker);
     if (name) push(lineage.classes, name);
     if (isNativeSource(source)) lineage.builtIn[name] = true;
-    else if (contains(source, '.#')) push(lineage.privateSources, source);
+    else if (some(['.#', 'get #', 'get#'], (part) => contains(source, part))) push(lineage.privateSources, source);
   }
   lineage.name = lineage.classes.length ? /** @type {string} */ (lineage.classes[0]) : 'Object';
   return lineage;

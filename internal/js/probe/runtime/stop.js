@@ -85,7 +85,7 @@ function writeRef(value, path, secret) {
 
 /** @type {(row: Row, reading: Reading) => string} */
 function writeRow({ member: shown, path, secret, ref }, reading) {
-  const tree = new Renderer(reading, [], hiddenMembers).render(shown, secret, reading.shallowRoots);
+  const tree = new Renderer(reading, [], hiddenMembers).render(shown, secret, false);
   const lead = ref ? `,"ref":${ref},"lazy":${shown.absence === notRun}` : writeRef(shown.value, path, secret || namesSecret(shown.name));
   return `{"q":${quote(shown.name)},"v":${tree},"path":${quote(path)}${lead}}`;
 }
@@ -102,10 +102,9 @@ function evaluateAll({ slots, expressions, paths, reading }, reader) {
   /** @type {(Outcome | null)[]} */
   const settled = mapped(expressions, () => null);
   return begin(() => jsonList(expressions, (expression, i) => {
-    const wanted = request.wanted.length;
     const evaluation = new Evaluation(reader, slots, reading, hiddenMembers);
     const outcome = settled[i] ?? evaluation.run(expression);
-    if (evaluation.ranCode || !outcome.failure || (request.wanted.length === wanted && wanted === 0)) settled[i] = outcome;
+    if (evaluation.ranCode || !outcome.failure || !request.wanted.length) settled[i] = outcome;
     return writeEvaluation(outcome, /** @type {string} */ (paths[i]), reading);
   }));
 }

@@ -9,7 +9,8 @@
  * @property {number} order
  * @property {boolean} first
  * @property {boolean} resumable
- * @property {boolean} awaits
+ * @property {boolean} async
+ * @property {boolean} awaits it is resumable, and no generator
  * @property {boolean} suspends
  * @property {boolean} nests
  * @property {boolean} guarded
@@ -311,7 +312,7 @@ function arrive(activation, site, traced, reader) {
   if (!traced.returns) return false;
   const known = reread(site, reader, traced.result);
   const extra = known ? writeResult(site, reader, known.value, known.secret || traced.result?.namesSecret === true) :
-    writeUnknown('$return', 'V8 does not show what is returned through a finally or out of a for-of');
+    writeUnknown('$return', 'V8 does not show this result; name its expression in the captures');
   activation.ending = { site, phase: 'return', extra, view: null };
   activation.doubt = null;
   return known !== null;
@@ -348,9 +349,10 @@ function passReturn(activation, site, traced, reader, now) {
 /** @type {WeakMap<Reader, { activation: Activation, since: number, view: View }>} */
 const returning = new NativeWeakMap();
 
-/** @type {(number: number, value: unknown) => void} */
-function returned(number, value) {
+/** @type {(number: number, given: unknown, fulfilled: unknown) => void} Of an async function, V8 shows the promise. */
+function returned(number, given, fulfilled) {
   const { site, reader } = stoppedAt(number);
+  const value = site.traced?.async ? fulfilled : given;
   const { activation, since, view } = weakGet(returning, reader);
   site.point.tally.heldMs += clock() - since;
   emit(activation, site, 'return', false, view, writeResult(site, reader, value, false));

@@ -45,6 +45,8 @@ interface Slot {
   /** What to add if it is not defined. */
   hint: string;
   secret: boolean;
+  /** The source declares it, even if the engine has not kept it. */
+  known: boolean;
 }
 
 /** Compiled into the program's own scope: gives a slot's value. `object` is the owner of a #private member. */
