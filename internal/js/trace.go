@@ -54,7 +54,7 @@ func (t *nodeTarget) bindRange(ctx context.Context, p *point, c copyOf) (result 
 	case len(sites) > maxTraceSites:
 		return outcome{reason: fmt.Sprintf("the range has %d statements, and the limit is %d; trace fewer lines", len(sites), maxTraceSites)}, nil
 	}
-	from := t.originIn(c, at(sites[0].Offset))
+	from := t.originIn(c, at(sites[slices.IndexFunc(sites, func(s *trace.Site) bool { return s.Kind == probe.SiteLine })].Inside))
 	for _, planned := range sites {
 		planned.Names = t.namesAt(ctx, s, at(planned.Inside))
 		if planned.AtReturn {
@@ -85,7 +85,6 @@ func hideLost(names *probe.Names, outline *script.Script, at *trace.Site) {
 	}
 }
 
-// planRange lists a function's sites from the last to the first. In a running program, whatever has entered the range then has its way out.
 func (t *nodeTarget) planRange(ctx context.Context, c copyOf, lines trace.Range) (sites []*trace.Site, err error) {
 	outline := lines.Outline
 	near, err := t.locationsIn(ctx, c.script, lines.Extent(c.index, segmentReach))
@@ -103,24 +102,26 @@ func (t *nodeTarget) planRange(ctx context.Context, c copyOf, lines trace.Range)
 		}
 		sites = append(sites, lines.Plan(function, all)...)
 	}
-	slices.Reverse(sites)
 	return sites, nil
 }
 
 // locationsIn lists the break locations of a span and at its end.
 func (t *nodeTarget) locationsIn(ctx context.Context, s *loaded, span script.Span) (found []trace.Location, err error) {
 	from, to := s.outline.Position(span.Start), s.outline.Position(span.End)
-	start, end := s.at(from.Line, from.Column), s.at(to.Line, to.Column+1)
+	between := cdp.Params{"start": s.at(from.Line, from.Column)}
+	if span.End < s.outline.Len() { // no end reaches the return of the top level
+		between["end"] = s.at(to.Line, to.Column+1)
+	}
 	for more := span.Start < span.End; more; {
-		some, err := t.conn.BreakLocations(ctx, start, end)
-		if err != nil {
+		var some struct{ Locations []cdp.BreakLocation }
+		if err := t.conn.Call(ctx, "Debugger.getPossibleBreakpoints", between, &some); err != nil {
 			return nil, err
 		}
-		for _, at := range some {
+		for _, at := range some.Locations {
 			found = append(found, trace.Location{Offset: s.outline.Offset(positionOf(at.Location)), Type: at.Type})
-			start = s.at(at.Line, at.Column+1)
+			between["start"] = s.at(at.Line, at.Column+1)
 		}
-		more = len(some) >= locationsAtOnce
+		more = len(some.Locations) >= locationsAtOnce
 	}
 	return found, nil
 }

@@ -35,6 +35,9 @@ func (s *Script) Spellings(offset int, m *sourcemap.Map) map[string]string {
 			name, relation := o.declaration(v)
 			if relation == own && !s.isAway(v, name, offset) {
 				offer(name, v.Name, v)
+				if isLowered(v, name) && offset < v.Ready && spellings[name] == v.Name {
+					spellings[name] = "" // it is undefined, or left from a loop's last round
+				}
 			}
 			if relation == foreign || relation == own && name != v.Name {
 				others = append(others, v.Name)
@@ -102,7 +105,11 @@ func (s *Script) homeOf(v *Variable, offset int) int {
 
 // isAway reports whether a var stands for a block's variable, and the offset is outside that block.
 func (s *Script) isAway(v *Variable, name string, offset int) bool {
-	return v.Name != name && strings.Contains(v.Name, name) && s.homeOf(v, offset) < 0
+	return isLowered(v, name) && s.homeOf(v, offset) < 0
+}
+
+func isLowered(v *Variable, name string) bool {
+	return v.Kind == Var && v.Name != name && strings.Contains(v.Name, name)
 }
 
 // FunctionName returns what a function is called in its source.
@@ -210,6 +217,10 @@ const (
 
 func (o *origin) declaration(v *Variable) (name string, _ relation) {
 	if w, ok := o.wordAt(v.Declared); ok && w.stands(v.Name) {
+		// "items_1 = items" is a copy that tsc makes for a loop.
+		if v.Kind == Var && v.Name != w.name && o.script.text[v.Declared:max(v.Declared, v.Ready)] == v.Name+" = "+w.name {
+			return "", unknown
+		}
 		return w.name, own
 	}
 	if at, ok := o.m.Original(o.script.Position(v.Declared)); ok && at.Source != o.source {

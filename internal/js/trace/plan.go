@@ -73,8 +73,7 @@ func (r Range) functionOf(at Location) (*script.Function, bool) {
 	if at.Type == "return" {
 		f, statement := r.Outline.Returning(at.Offset)
 		if f == nil {
-			all := r.Outline.Statements
-			return nil, statement != nil || at.Offset >= r.Outline.Len()-1 || len(all) > 0 && at.Offset > outermost(all[len(all)-1], r.Outline).End
+			return nil, statement != nil || at.Offset >= r.Outline.Len()-1
 		}
 		return f, statement != nil || at.Offset >= f.End-1
 	}
@@ -82,19 +81,8 @@ func (r Range) functionOf(at Location) (*script.Function, bool) {
 	return f, (f == nil || at.Offset >= f.Body.Start) && !r.Outline.InField(at.Offset)
 }
 
-func outermost(s *script.Statement, outline *script.Script) *script.Statement {
-	for s.Parent != nil || s.Function != nil {
-		if s.Parent != nil {
-			s = s.Parent
-		} else {
-			s = outline.StatementAt(s.Function.Start)
-		}
-	}
-	return s
-}
-
 // Plan returns the sites of one function, given all its locations in order: those of the range's lines, those that
-// control can reach next outside it, and the returns.
+// control can reach next outside it, and the returns. They come in the order in which to plant them.
 func (r Range) Plan(f *script.Function, locations []Location) []*Site {
 	p := planner{Range: r, function: f}
 	var returns []Location
@@ -107,6 +95,9 @@ func (r Range) Plan(f *script.Function, locations []Location) []*Site {
 			p.addLine(at)
 		}
 	}
+	for _, at := range returns {
+		p.addBareReturn(at)
+	}
 	slices.SortStableFunc(p.lines, func(a, b *Site) int { return cmp.Compare(a.Order, b.Order) })
 	inRange := slices.DeleteFunc(slices.Clone(p.lines), func(s *Site) bool { return s.Kind != probe.SiteLine })
 	if len(inRange) == 0 {
@@ -114,14 +105,16 @@ func (r Range) Plan(f *script.Function, locations []Location) []*Site {
 	}
 	inRange[0].First = p.onlyBegins(inRange[0])
 	sites := slices.Concat(inRange, p.exits(inRange))
-	for _, s := range sites {
-		p.describe(s)
-	}
 	for _, at := range returns {
 		if s := p.returnSite(at, inRange); s != nil {
 			sites = append(sites, s)
 		}
 	}
+	for _, s := range sites {
+		p.describe(s)
+	}
+	// From the end back, so that in a running program a frame that has entered finds its way on. At one location, the line comes first.
+	slices.SortStableFunc(sites, func(a, b *Site) int { return b.Offset - a.Offset })
 	p.chooseVariables(sites, inRange)
 	return sites
 }
@@ -184,6 +177,21 @@ func (p *planner) addLine(at Location) {
 	p.lines = append(p.lines, s)
 }
 
+// addBareReturn adds the line of a return that has no location but its end, as when its value is at hand from the line before.
+func (p *planner) addBareReturn(at Location) {
+	f, statement := p.Outline.Returning(at.Offset)
+	if statement == nil && (f == nil || !f.Concise) || len(p.ofStatement(statement)) > 0 {
+		return
+	}
+	start, count := at.Offset-1, len(p.lines)
+	if statement != nil {
+		start = statement.Start
+	}
+	if p.addLine(Location{Offset: start}); len(p.lines) > count {
+		p.lines[count].Offset, p.lines[count].AtReturn = at.Offset, true
+	}
+}
+
 // onlyBegins reports whether no other site of the range can come before its first in one call.
 func (p *planner) onlyBegins(first *Site) bool {
 	for s := first.Statement; s != nil; s = s.Parent {
@@ -229,10 +237,10 @@ func (p *planner) exits(inRange []*Site) []*Site {
 func (p *planner) describe(s *Site) {
 	f, own := p.function, script.Span{}
 	suspensions := p.Outline.Suspensions
-	s.Function, s.Awaits = -1, len(suspensions) > 0
+	s.Function = -1
 	if f != nil {
 		suspensions, own = f.Suspensions, f.Body
-		s.Function, s.FunctionName, s.Awaits = f.Start, p.Outline.FunctionName(f, p.Map), !f.Generator && len(suspensions) > 0
+		s.Function, s.FunctionName, s.Async, s.Generator = f.Start, p.Outline.FunctionName(f, p.Map), f.Async, f.Generator
 	}
 	s.Resumable = len(suspensions) > 0
 	s.Suspends = slices.ContainsFunc(suspensions, func(offset int) bool { return p.statementAt(offset) == s.Statement })
@@ -251,7 +259,7 @@ func (p *planner) describe(s *Site) {
 			}
 		}
 	}
-	if s.AtReturn || s.Kind != probe.SiteLine || s.Statement != nil && s.Statement.Kind != script.Return {
+	if s.Kind != probe.SiteLine || s.Statement != nil && s.Statement.Kind != script.Return {
 		return
 	}
 	if s.Statement != nil {
@@ -270,13 +278,13 @@ func (p *planner) returnSite(at Location, inRange []*Site) *Site {
 		if first < 0 {
 			return nil
 		}
-		s.Inside, s.Line, s.Computed = at.Offset-1, inRange[first].Line, true
+		// An async generator has handed its result on by then.
+		s.Inside, s.Line, s.Computed = at.Offset-1, inRange[first].Line, f == nil || !f.Async || !f.Generator
 	} else if last := p.lines[len(p.lines)-1]; s.Line == 0 || f == nil {
 		s.Line = last.Line
 	}
 	if !p.holds(s.Line) {
 		s.Kind = probe.SiteOutside
 	}
-	p.describe(s)
 	return s
 }
