@@ -4,6 +4,7 @@ BINARY    := bin/tandem$(shell go env GOEXE)
 TSCLIENT  := testdata/tsclient
 EXTENSION := vscode-extension
 LAUNCHER  := internal/dist/npm
+JSPROBE   := internal/js/probe/runtime
 
 # The tool runs on this machine, whatever it builds for. Without VERSION, it takes the version from git.
 DIST = env GOOS= GOARCH= CGO_ENABLED=0 go run -trimpath ./internal/dist -version '$(VERSION)'
@@ -65,7 +66,8 @@ lint: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
 	$(NPM) --prefix $(EXTENSION) run typecheck
 	$(NPM) --prefix $(EXTENSION) run lint
 	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(LAUNCHER)
-	$(NODE) $(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/eslint.config.mjs --max-warnings 0 $(LAUNCHER)
+	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(JSPROBE)
+	$(NODE) $(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/eslint.config.mjs --max-warnings 0 $(LAUNCHER) $(JSPROBE)
 	.ci/lint-lua
 	.ci/lint-python
 

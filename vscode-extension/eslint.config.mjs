@@ -10,6 +10,12 @@ export default defineConfig(
     files: ['**/*.mjs'],
     languageOptions: { globals: { console: 'readonly', process: 'readonly', URL: 'readonly' } },
   },
+  {
+    // The probe's files are joined into one scope, and tsc checks the names across them.
+    files: ['internal/js/probe/runtime/*.js'],
+    languageOptions: { sourceType: 'script' },
+    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
+  },
   { files: ['test/**/*.{ts,mts}'], extends: [ts.configs.recommended] },
   {
     files: ['src/**/*.ts', 'webview/**/*.ts'],
