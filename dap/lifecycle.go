@@ -159,6 +159,13 @@ func (c *connection) tellProgram(status session.Status) {
 		c.say("Listening on %s. Start the program with %s", status.Listening, status.Option)
 		return
 	}
+	if reach := status.Reach; reach != nil {
+		c.say("Open %s in a browser.", reach.Local)
+		if reach.LAN != "" {
+			c.say("On another device open %s, which tandem status shows as a QR code.", reach.LAN)
+		}
+		return
+	}
 	process := dap.ProcessEventBody{Name: status.Program, SystemProcessId: status.PID, IsLocalProcess: status.PID != 0, StartMethod: "attach"}
 	if status.Launched && status.Created {
 		process.StartMethod = "launch"

@@ -69,9 +69,16 @@ func launchTable() attributeTable {
 func attachTable() attributeTable {
 	return attributeTable{
 		{Name: "port", Type: "integer|string", Sample: 5005, More: "remote.md",
-			Doc: "The port of the JVM's debug agent, of debugpy, or of the inspector of Node.js or Chromium. Give exactly one of `port`, `processId`, `listen` and `session`."},
+			Doc: "The port of the JVM's debug agent, of debugpy, or of the inspector of Node.js or Chromium. Give exactly one of `port`, `processId`, `listen` and `session`, or `url` alone."},
 		{Name: "hostName", Type: "string", Default: "127.0.0.1", Doc: "The host of that port."},
-		{Name: "url", Type: "string", More: "node.md", Doc: "Part of the address of the page to debug, when `port` is a browser's."},
+		{Name: "url", Type: "string", Sample: "http://localhost:5173", More: "web-pages.md",
+			Doc: "A running dev server, whose pages get capture points through a proxy. With a browser's `port`, part of the address of the page to debug."},
+		{Name: "reproductionScope", Type: "string", Default: "auto", Doc: "From where that proxy can be reached.", Choices: []choice{
+			{"auto", "From this machine, until an agent asks for a LAN address."},
+			{"local", "From this machine only."},
+			{"lan", "Also from one LAN address, for a phone."},
+		}},
+		{Name: "lanAddress", Type: "string", Doc: "That address, when this machine has several."},
 		{Name: "processId", Type: "integer|string", Sample: "${command:pickProcess}",
 			Doc: "A local process that was started with a debug agent. In VS Code, `${command:pickProcess}` lists the JVMs."},
 		{Name: "session", Type: "string", Sample: "auto", More: "sharing.md#joining",
@@ -90,6 +97,7 @@ func sharedTable() attributeTable {
 			{"jvm", "Java, Kotlin or another language of the JVM."},
 			{"python", "Python, through debugpy."},
 			{"node", "Node.js, or a page in Chromium."},
+			{"frontend", "Web pages in any browser, through a proxy of the dev server in `url`."},
 		}},
 		{Name: "cwd", Type: "string", Sample: "${workspaceFolder}",
 			Doc: "The program's folder, where relative paths start. The default is the adapter's, which in VS Code is the workspace folder."},

@@ -17,10 +17,10 @@ const method = `1. Form a hypothesis. Try logs and tests first: they may settle 
 6. Always end with debug_finish, and tell the person of anything that it could not put back.
 Stop a running service only when the person has agreed.`
 
-const investigateInstructions = "Tandem debugs JVM, Python and Node.js programs. To find the cause of a bug:\n" + method + `
+const investigateInstructions = "Tandem debugs JVM, Python and Node.js programs, and web pages. To find the cause of a bug:\n" + method + `
 A person in an editor may share the session: without launch or launchId you join theirs. Leave their stops to them.`
 
-const instructions = "Tandem debugs JVM, Python and Node.js programs. To find the cause of a bug:\n" + method + `
+const instructions = "Tandem debugs JVM, Python and Node.js programs, and web pages. To find the cause of a bug:\n" + method + `
 
 The other tools give finer control: start_session, with breakpoints whose captures would settle your question, then list_hits (wait_ms waits for one) and get_output. With no hits, session_status says why.
 Stop (mode B, then resume) only when you cannot know beforehand what to capture: a stop has small budgets, and its thread waits until you resume again.

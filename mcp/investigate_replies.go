@@ -24,7 +24,7 @@ func (c *call) refusal(e *investigate.Error) reply {
 		}
 		body = body.with("confirmToken", asked.Token)
 	}
-	return plain(body.withAny("service", describeService(e.Service)).with("next", c.reword(e.Next)))
+	return plain(body.withAny("candidates", e.Candidates).withAny("service", describeService(e.Service)).with("next", c.reword(e.Next)))
 }
 
 func describeService(s *launch.Receipt) fields {
@@ -45,7 +45,8 @@ func (c *call) report(r investigate.Report) reply {
 	}
 	body = body.withAny("trace", r.Trace).withIf(r.Cut, "cut", "debug_control read with a larger traceBytes gives more").
 		withAny("output", r.Output).with("targets", targets).with("cursor", r.Cursor).
-		withAny("address", r.Listening).withAny("jvmOption", r.Option).withAny("evidence", r.Evidence).withAny("note", c.prose(r.Notes))
+		withAny("address", r.Listening).withAny("jvmOption", r.Option).and(describeReach(r.Reach)).withAny("candidates", r.LANOffers).
+		withAny("evidence", r.Evidence).withAny("note", c.prose(r.Notes))
 	answer := plain(body.with("next", r.Next))
 	answer.room = 2 * len(r.Trace) // it has its own limit, and may double in JSON
 	return answer

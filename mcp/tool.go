@@ -107,7 +107,7 @@ func actionWarning(actions int) string {
 var (
 	maxBytesArg = integer("max_bytes", "").within(minReplyBytes, maxReplyBytes).or(defaultReplyBytes)
 	waitMsArg   = integer("wait_ms", "Longest wait for more").within(0, int(session.MaxWait.Milliseconds()))
-	stopIDArg   = text("stop_id", "Default: the last shown").alias("stopId")
+	stopIDArg   = text("stop_id", "Default: last shown").alias("stopId")
 	proxiesArg  = boolean("include_proxies", "Generated classes too")
 )
 

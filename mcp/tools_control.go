@@ -18,7 +18,7 @@ import (
 var (
 	releaseArg  = text(stopIDArg.name, "Release this stop, even a person's").alias(stopIDArg.aliases...)
 	waitArg     = boolean("wait", "Go on, then wait for the next stop or the exit")
-	stepKindArg = choice("kind", "Over calls, into one, out of the method, or restart it (what it changed stays)",
+	stepKindArg = choice("kind", "restart runs the method again; what it changed stays",
 		string(target.StepOver), string(target.StepInto), string(target.StepOut), string(target.StepRestart)).or(string(target.StepOver)).called("step kind")
 	callArg         = text("call", "Step into the call of this name on the line")
 	restartFrameArg = integer(frameIndexArg.name, "The frame to restart").unsigned()
@@ -37,7 +37,7 @@ func controlTools() []tool {
 		},
 		{
 			name: "pause", effect: changes, run: inSession(pause), params: takes(pauseThreadArg),
-			doc: "Stop all threads, or one, wherever they are, until resume. Expressions there can read fields but call nothing.",
+			doc: "Stop all threads, or one, until resume. Expressions there read fields but call nothing.",
 		},
 	}
 }

@@ -25,7 +25,7 @@ var (
 	exprArg          = text("expr", "As in captures").needed()
 	codeArg          = text("code", "Any expression: calls, new, assignment").needed()
 	frameOffsetArg   = integer("offset", "Frames to skip").within(0, math.MaxInt32)
-	elementOffsetArg = integer("offset", "Read a collection's elements from this index").within(0, math.MaxInt32)
+	elementOffsetArg = integer("offset", "First element of a collection").within(0, math.MaxInt32)
 )
 
 func inspectTools() []tool {

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tandem-debug/tandem/internal/investigate"
+	"github.com/tandem-debug/tandem/internal/launch"
 	"github.com/tandem-debug/tandem/internal/session"
 	"github.com/tandem-debug/tandem/internal/target"
 )
@@ -31,17 +33,20 @@ var (
 	launchArg = object("launch", "", slices.Concat(wayParams, takes(startHeldArg), each(settings, setting.definition))).describedAs(
 		`What to run: {mainClass,classpath:[]}, {jar}, {program:"a.py"} or {command:["mvn","test"]}, with args, jvmArgs, env, workingDir, jdkPath; `+
 			`or {attach:{port or pid}}, {session}. Default: the session you are in, or the person's`, typed("object"), nil)
+	devServerArg    = text("url", "Or a web page's running dev server")
+	scopeArg        = choice("reproductionScope", "lan: for a phone too", string(launch.ScopeAuto), string(launch.ScopeLocal), string(launch.ScopeLAN))
+	lanAddressArg   = text("lanAddress", "If there are several")
 	timeoutMsArg    = integer("timeoutMs", "Longest wait").within(0, int(session.MaxWait.Milliseconds()))
 	stopExistingArg = boolean("stopExisting", "The person agreed to restart the running service")
 	confirmTokenArg = text("confirmToken", "From CONFIRMATION_REQUIRED")
 
 	actionArg = choice("action", "What to do", "status", "wait", "read", "continue", "next", "step_in", "step_out", "stack", "scopes", "evaluate",
-		"reinstrument", "compare").needed()
+		"reinstrument", "compare", "switch_endpoint").needed()
 	cursorArg     = integer("cursor", "From a reply: tell only what is newer").unsigned()
 	frameIDArg    = integer("frameId", "From stack; 0 is the top").within(0, maxFrames)
 	expressionArg = text("expression", "For evaluate")
 	evidenceArg   = text("evidence", "For compare. Default: the run before")
-	traceBytesArg = integer("traceBytes", "Size limit of the trace").within(minReplyBytes/4, maxReplyBytes/4).or(defaultTraceBytes)
+	traceBytesArg = integer("traceBytes", "Limit on the trace").within(minReplyBytes/4, maxReplyBytes/4).or(defaultTraceBytes)
 
 	outcomeArg        = choice("outcome", "What came of it", string(investigate.Diagnosed), string(investigate.Verified), string(investigate.Cancelled)).needed()
 	restartServiceArg = boolean("restartService", "Restore a service that the run stopped").or(true)
@@ -51,13 +56,13 @@ func investigationTools() []tool {
 	return []tool{
 		{
 			name: "debug_start", effect: destroys, run: debugStart, refuse: badArguments,
-			params: takes(targetsArg.needed(), runtimeArg, launchArg, launchIDArg, timeoutMsArg, stopExistingArg, confirmTokenArg),
+			params: takes(targetsArg.needed(), runtimeArg, launchArg, launchIDArg, devServerArg, scopeArg, lanAddressArg, timeoutMsArg, stopExistingArg, confirmTokenArg),
 			doc: "Trace lines with their values, without stopping. If it ends in time, the reply is the whole story: " +
 				"trace, uncaught exceptions, output, exit code. Otherwise reproduce the problem, then debug_control wait.",
 		},
 		{
 			name: "debug_control", effect: destroys, run: debugControl, refuse: badArguments,
-			params: takes(actionArg, cursorArg, timeoutMsArg, frameIDArg, expressionArg, anyTargets, evidenceArg, traceBytesArg),
+			params: takes(actionArg, cursorArg, timeoutMsArg, frameIDArg, expressionArg, anyTargets, evidenceArg, lanAddressArg, traceBytesArg),
 			doc: "wait for more of the trace, or read it all. At a stop: continue, step, scopes, evaluate, stack (with no stop: all threads). " +
 				"reinstrument replaces the targets, and runs an ended program again; compare shows where two runs part.",
 		},
@@ -107,7 +112,17 @@ func (c *call) readLaunch(request *investigate.Request) (note string, err error)
 		given[launchIDArg.name] = launchIDArg.in(c.args)
 	}
 	request.Configure = (&call{args: given}).applySettings
-	if !slices.ContainsFunc(wayParams, func(p param) bool { return given.has(p) }) {
+	switch {
+	case c.args.has(devServerArg) && namesGiven(given, launchParams, takes(attachArg, listenArg, launchIDArg, sessionArg)) != "":
+		return "", errors.New("url names a dev server that is running already, so it cannot go with something to launch, attach to or join")
+	case c.args.has(devServerArg):
+		request.Spec = &launch.Spec{Dir: workingDirArg.in(given), SourcePaths: sourcePathsArg.in(given), Attach: &launch.Attach{
+			URL: devServerArg.in(c.args), Scope: launch.Scope(scopeArg.in(c.args)), LANAddress: lanAddressArg.in(c.args),
+		}}
+		return "", nil
+	case c.args.has(scopeArg) || c.args.has(lanAddressArg):
+		return "", errors.New("reproductionScope and lanAddress are for web pages, and need the url of their dev server")
+	case namesGiven(given, wayParams) == "":
 		return "", nil
 	}
 	w, err := c.wayIn(given)
@@ -169,6 +184,8 @@ func debugControl(ctx context.Context, c *call) (reply, error) {
 		if err = run.Reinstrument(ctx, c.targets()); err == nil {
 			report, err = run.Watch(ctx, ask)
 		}
+	case "switch_endpoint":
+		report, err = run.SwitchEndpoint(ctx, lanAddressArg.in(c.args))
 	case "stack":
 		return c.stack(ctx, run)
 	case "scopes":

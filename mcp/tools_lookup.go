@@ -29,7 +29,7 @@ func lookupTools() []tool {
 		},
 		{
 			name: "resolve_class", effect: reads, run: inSession(resolveClass), params: takes(patternArg, proxiesArg, maxBytesArg),
-			doc: "Find the full name of a loaded class. Breakpoints do not need this.",
+			doc: "Find a loaded class's full name. Breakpoints do not need it.",
 		},
 		{
 			name: "list_classes", effect: reads, run: inSession(listClasses),

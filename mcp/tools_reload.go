@@ -11,7 +11,7 @@ var foldersArg = texts("folders", "Class folders outside its class path")
 func reloadTools() []tool {
 	return []tool{{
 		name: "reload_classes", effect: destroys, run: inSession(reloadClasses), params: takes(foldersArg),
-		doc: "After you have compiled, swap changed method bodies into the running program. Breakpoints bind again.",
+		doc: "After compiling, swap changed method bodies into the running JVM.",
 	}}
 }
 

@@ -9,12 +9,13 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/launch"
 	"github.com/tandem-debug/tandem/internal/session"
+	"github.com/tandem-debug/tandem/internal/target"
 )
 
 var (
 	// The session refuses an unknown runtime, with a code that an investigation passes on.
 	runtimeArg = text("runtime", "").describedAs("Default: from the files or command",
-		typed("string").with("enum", []string{"auto", "backend", "jvm", "python", "node"}), nil)
+		typed("string").with("enum", []string{"auto", "backend", "jvm", "python", "node", "frontend"}), nil)
 
 	commandArg     = texts("command", `Launch argv, such as ["mvn","test"] or ["pytest"]; no shell`)
 	programArg     = text("program", "Launch this source file")
@@ -32,7 +33,7 @@ var (
 	hostArg   = text("host", "Default: this machine")
 	portArg   = integer("port", "The debug agent's port").within(1, 65535)
 	pidArg    = integer("pid", "Or a local process").within(1, 1<<31-1)
-	pageArg   = text("url", "Part of a browser page's address")
+	pageArg   = text("url", "A dev server; with port, a browser's page")
 	attachArg = object("attach", "To JDWP, debugpy or an inspector", takes(hostArg, portArg, pidArg, pageArg))
 
 	listenHostArg = text("host", "Default: loopback")
@@ -123,7 +124,14 @@ func startSession(ctx context.Context, c *call) (reply, error) {
 }
 
 func describeListening(status session.Status) fields {
-	return fields{}.withAny("address", status.Listening).withAny("jvmOption", status.Option)
+	return fields{}.withAny("address", status.Listening).withAny("jvmOption", status.Option).and(describeReach(status.Reach))
+}
+
+func describeReach(reach *target.Reach) fields {
+	if reach == nil {
+		return nil
+	}
+	return fields{{"openUrl", reach.Local}}.withAny("lanUrl", reach.LAN).with("pages", reach.Open)
 }
 
 // way is how an agent gets into a session.
@@ -176,8 +184,8 @@ func (c *call) wayIn(given args) (way, error) {
 		return way{mode: "listen", spec: spec, note: notLaunched(given, launchParams)}, nil
 	case given.has(attachArg):
 		attach := attachArg.in(given)
-		if attach.has(portArg) == attach.has(pidArg) {
-			return way{}, errors.New("attach needs either port or pid; list_debuggable_jvms shows both")
+		if attach.has(portArg) == attach.has(pidArg) && (attach.has(portArg) || !attach.has(pageArg)) {
+			return way{}, errors.New("attach needs either port or pid, or a dev server's url; list_debuggable_jvms shows both")
 		}
 		spec.Attach = &launch.Attach{Host: hostArg.in(attach), Port: portArg.in(attach), PID: pidArg.in(attach), URL: pageArg.in(attach)}
 		return way{mode: "attach", spec: spec, note: notLaunched(given, launchParams)}, nil

@@ -27,7 +27,7 @@ const (
 
 var (
 	threadArg       = text("thread", "Name or id, if another")
-	threadNameArg   = text("name", "Only those with this in their name, none folded")
+	threadNameArg   = text("name", "Only names with this, none folded")
 	threadFramesArg = integer("max_frames", "For each thread").within(1, maxThreadFrames).or(defaultThreadFrames)
 	threadOffsetArg = integer("offset", "Rows to skip").within(0, math.MaxInt32)
 )
@@ -35,7 +35,7 @@ var (
 func threadTools() []tool {
 	return []tool{{
 		name: "get_threads", effect: reads, run: inSession(getThreads), params: takes(threadNameArg, threadFramesArg, threadOffsetArg, maxBytesArg),
-		doc: "What each thread is doing, with no stop needed: deadlocks first, locks and their owners. Idle and alike threads are folded.",
+		doc: "What each thread does, with no stop needed: deadlocks, locks and their owners. Idle and alike ones are folded.",
 	}}
 }
 

@@ -21,6 +21,9 @@ const (
 	ConditionFalse Cause = "condition_false"
 	HeldBack       Cause = "held_back_by_limit"
 	NotAnswering   Cause = "not_answering"
+	// For web pages.
+	NoHeartbeat       Cause = "no_heartbeat"
+	ScriptNeverLoaded Cause = "script_never_loaded"
 )
 
 // TargetReport is how one target has fared.
@@ -54,6 +57,9 @@ func (p *probe) diagnose(status session.Status, after int) TargetReport {
 	switch {
 	case p.ordinal == 0 || after != noTrace && p.lastHit <= after:
 		report.Empty, report.Why = p.whyEmpty(b, over, limit)
+		if status.Reach != nil {
+			report.Empty, report.Why = emptyInPages(status.Reach, report.Empty, report.Why)
+		}
 		// Without word from the program, nobody knows whether a thread came.
 		switch unseen := slices.Contains([]Cause{NeverReached, NeverLoaded, ProgramGone}, report.Empty); {
 		case unseen && status.Connection == target.Silent:

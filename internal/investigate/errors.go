@@ -30,6 +30,8 @@ type Error struct {
 	Message, Next string
 	// Confirmation goes with ConfirmationRequired.
 	Confirmation *Confirmation
+	// Candidates, in its place, are the LAN addresses to choose from.
+	Candidates []string
 	// Service says what became of a service that had been stopped for a start that failed.
 	Service *launch.Receipt
 }

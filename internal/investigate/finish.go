@@ -64,6 +64,11 @@ func (r *Run) putBack(ctx context.Context, restartService bool) Receipt {
 		receipt.Program = "unknown: the connection was lost"
 	case status.State == session.ProgramOver:
 		receipt.Program = "had ended"
+	case r.proxied && status.Created:
+		r.member.CloseGateway()
+		receipt.Program = "the proxy is closed; open the dev server's own address again"
+	case r.proxied:
+		receipt.NotRestored = append(receipt.NotRestored, "the proxy stays open, since another client started it")
 	case r.replaced != nil || r.launched != nil && !others:
 		receipt.Program = "ended"
 	case status.Connection == target.Silent:

@@ -52,7 +52,10 @@ type Report struct {
 	ExitCode *int
 	// Listening and Option are those of session.Status.
 	Listening, Option string
-	Stop              *session.Stop
+	// Reach is set for web pages. LANOffers are its Offers, once a wait has ended with no heartbeat.
+	Reach     *target.Reach
+	LANOffers []string
+	Stop      *session.Stop
 	// Deadlocks are cycles, with a line for each thread.
 	Deadlocks [][]string
 	Trace     string
@@ -85,7 +88,7 @@ func (r *Run) report(ctx context.Context, after, traceBytes int, deadlocks [][]s
 	rec := r.currentRecording()
 	report := Report{
 		Run: r.name, State: Waiting, ExitCode: status.ExitCode, Listening: status.Listening, Option: status.Option,
-		Deadlocks: deadlocks, Cursor: r.cursorOr(nil), Stop: r.currentStop(status),
+		Reach: status.Reach, Deadlocks: deadlocks, Cursor: r.cursorOr(nil), Stop: r.currentStop(status),
 	}
 	if after != noTrace {
 		told, cursor := rec.tell(after, traceBytes, linesToAccountFor(status))
@@ -96,6 +99,9 @@ func (r *Run) report(ctx context.Context, after, traceBytes int, deadlocks [][]s
 	r.locked(func() {
 		for _, p := range r.probes {
 			report.Targets = append(report.Targets, p.diagnose(status, after))
+		}
+		if reach := status.Reach; reach != nil && reach.Loads == 0 && r.waited {
+			report.LANOffers = reach.Offers
 		}
 		report.Notes, r.notes = append(report.Notes, r.notes...), nil
 		if b, found := r.exceptions.in(status); found && b.Spent {
@@ -193,6 +199,8 @@ func (r *Run) advise(status session.Status, report Report) (State, string) {
 		return Waiting, "the program waits for whoever launched it; then debug_control wait"
 	case slices.ContainsFunc(report.Targets, func(t TargetReport) bool { return t.Passes > 0 }):
 		return Running, "debug_control wait gives what is newer, and stack the threads if it hangs; debug_finish when you have enough"
+	case status.Reach != nil:
+		return Waiting, adviseOnPages(status, report)
 	}
 	return Waiting, "reproduce the problem, or ask the person to, then debug_control wait; if it hangs, debug_control stack shows the threads"
 }

@@ -23,6 +23,7 @@ type Run struct {
 	locator  locator
 	launched *launch.Spec     // what it launched, if anything
 	replaced *service.Running // the service that this stands in for, if any
+	proxied  bool             // it asked for a proxy for web pages
 	// What the client had before the run.
 	settings session.Settings
 	outside  *session.Member
@@ -35,6 +36,7 @@ type Run struct {
 	changed    chan struct{} // nil while nobody waits
 	events     int           // counts what the follower has seen besides hits and output
 	finished   bool
+	waited     bool // for a reproduction
 	access     session.Access
 	probes     []*probe
 	exceptions *probe
@@ -109,7 +111,7 @@ func (r *Run) enter(ctx context.Context, request Request) (err error) {
 	client := r.in.client
 	if request.Spec == nil && request.Session == "" {
 		if r.member, err = client.Member(); errors.Is(err, session.ErrNoSession) {
-			return refuse(NotReady, "give launch or launchId", "there is nothing to debug: you are in no session, and no editor has one in this workspace")
+			return refuse(NotReady, "give launch or launchId, or for a web page the url of its dev server", "there is nothing to debug: you are in no session, and no editor has one in this workspace")
 		}
 		return coded(err, NotReady, "name a session in launch.session, or ask the person for access")
 	}
@@ -133,6 +135,7 @@ func (r *Run) enter(ctx context.Context, request Request) (err error) {
 	if r.member, err = client.Start(ctx, spec, session.StartOptions{}); err != nil {
 		return failedStart(err)
 	}
+	r.proxied = spec.Attach.Proxied()
 	if r.member.Launched() {
 		r.launched = &spec
 	}
@@ -144,6 +147,9 @@ func (r *Run) begin(ctx context.Context, request Request, targets []located) err
 		if _, err := r.in.client.Configure(request.Configure); err != nil {
 			return coded(err, UnsupportedAction, "correct the settings in launch")
 		}
+	}
+	if err := r.widenJoined(ctx, request); err != nil {
+		return err
 	}
 	if err := r.arm(ctx, targets); err != nil {
 		return err

@@ -99,6 +99,9 @@ func failedStart(err error) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
+	if refusal := askForAddress(err); refusal != nil {
+		return refusal
+	}
 	refusal := refuse(NotReady, "correct launch, or build the program, and call again", "%v", err)
 	if refused, ok := errors.AsType[*service.Refusal](err); ok {
 		refusal = refuse(UnsupportedTarget, refused.Next, "%s", refused.Problem)

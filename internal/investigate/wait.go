@@ -55,6 +55,7 @@ func (r *Run) Wait(ctx context.Context, ask Ask) (Report, error) {
 
 func (r *Run) waitAndReport(ctx context.Context, goal until, limit time.Duration, ask Ask) (Report, error) {
 	after := r.cursorOr(ask.Cursor)
+	r.locked(func() { r.waited = r.waited || limit > 0 })
 	deadlocks, err := r.wait(ctx, goal, time.Now().Add(limit), after)
 	if err != nil {
 		return Report{}, err

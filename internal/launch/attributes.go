@@ -51,11 +51,13 @@ type Attributes struct {
 // AttachAttributes are those of an attach request that say where the program is.
 type AttachAttributes struct {
 	commonAttributes
-	HostName  string          `json:"hostName"`
-	Port      json.RawMessage `json:"port"`
-	ProcessID json.RawMessage `json:"processId"`
-	URL       string          `json:"url"`
-	Timeout   json.RawMessage `json:"timeout"` // milliseconds
+	HostName          string          `json:"hostName"`
+	Port              json.RawMessage `json:"port"`
+	ProcessID         json.RawMessage `json:"processId"`
+	URL               string          `json:"url"`
+	ReproductionScope Scope           `json:"reproductionScope"`
+	LANAddress        string          `json:"lanAddress"`
+	Timeout           json.RawMessage `json:"timeout"` // milliseconds
 }
 
 // Spec reads the files of envFile. A relative cwd starts at clientDir.
@@ -171,7 +173,7 @@ func (a AttachAttributes) address() (*Attach, error) {
 	if err := cmp.Or(portErr, pidErr, timeoutErr); err != nil {
 		return nil, err
 	}
-	attach := &Attach{URL: a.URL, Timeout: time.Duration(timeout) * time.Millisecond}
+	attach := &Attach{URL: a.URL, Scope: a.ReproductionScope, LANAddress: a.LANAddress, Timeout: time.Duration(timeout) * time.Millisecond}
 	switch {
 	case a.Session != "" && port == 0 && pid == 0:
 		return nil, nil
@@ -179,8 +181,9 @@ func (a AttachAttributes) address() (*Attach, error) {
 		attach.Host, attach.Port = cmp.Or(a.HostName, "127.0.0.1"), port
 	case a.Session == "" && port == 0 && pid != 0:
 		attach.PID = pid
+	case a.Session == "" && port == 0 && pid == 0 && a.URL != "":
 	default:
-		return nil, errors.New(`attach needs exactly one of port (with hostName), processId, listen and session (an id or "auto")`)
+		return nil, errors.New(`attach needs exactly one of port (with hostName), processId, url, listen and session (an id or "auto")`)
 	}
 	return attach, nil
 }

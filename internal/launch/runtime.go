@@ -18,6 +18,8 @@ func (s Spec) NamedRuntime() string {
 		return "jvm"
 	case s.Module != "":
 		return "python"
+	case s.Attach.Proxied():
+		return "frontend"
 	case s.Attach != nil && s.Attach.URL != "":
 		return "node"
 	}

@@ -55,11 +55,27 @@ type Listen struct {
 	Port int    // zero means any that is free
 }
 
-// Attach names a running program by its address, or by its process id.
+// Scope says from where the proxy of a dev server can be reached.
+type Scope string
+
+// The scopes. Empty is ScopeAuto.
+const (
+	ScopeAuto  Scope = "auto" // loopback, until a LAN address is asked for
+	ScopeLocal Scope = "local"
+	ScopeLAN   Scope = "lan"
+)
+
+// Attach names a running program by its address or by its process id, or with URL alone a dev server.
 type Attach struct {
 	Host    string
 	Port    int
 	PID     int
-	URL     string        // part of the address of the page that is meant, in a browser
+	URL     string        // with Port or PID, part of the address of the page that is meant, in a browser
 	Timeout time.Duration // how long to keep trying; zero means the back end's default
+	// Scope and LANAddress are for the proxy of a dev server.
+	Scope      Scope
+	LANAddress string
 }
+
+// Proxied reports whether it names a dev server.
+func (a *Attach) Proxied() bool { return a != nil && a.URL != "" && a.Port == 0 && a.PID == 0 }

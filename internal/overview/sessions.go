@@ -35,6 +35,9 @@ type sessionInfo struct {
 	AgentAccess session.Access   `json:"agentAccess"`
 	Breakpoints []breakpointInfo `json:"breakpoints"`
 	Stops       []stopInfo       `json:"stops"`
+	OpenURL     string           `json:"openUrl,omitempty"`
+	LANURL      string           `json:"lanUrl,omitempty"`
+	Pages       int              `json:"pages,omitempty"`
 }
 
 type breakpointInfo struct {
@@ -105,6 +108,9 @@ func sessionOut(s session.Overview) sessionInfo {
 	info := sessionInfo{
 		ID: s.ID, Workspace: s.Workspace, Program: s.Program, Runtime: s.Runtime, State: s.State, Run: s.Run, AgentAccess: s.Access,
 		Clients: each(s.Clients, clientOut), Breakpoints: each(s.Breakpoints, breakpointOut), Stops: each(s.Stops, stopOut),
+	}
+	if s.Reach != nil {
+		info.OpenURL, info.LANURL, info.Pages = s.Reach.Local, s.Reach.LAN, s.Reach.Open
 	}
 	if s.StartedBy != nil {
 		info.StartedBy = new(clientOut(*s.StartedBy))

@@ -61,6 +61,14 @@ func (p *page) session(s sessionInfo) {
 	}
 	p.line("  Clients:       %s", names(s.Clients...))
 	p.line("  Agent access:  %s", s.AgentAccess)
+	if s.OpenURL != "" {
+		p.line("  Open:          %s", s.OpenURL)
+		p.line("  Pages open:    %d", s.Pages)
+	}
+	if s.LANURL != "" {
+		p.line("  On a phone:    %s", s.LANURL)
+		p.qrCode(s.LANURL)
+	}
 	if len(s.Breakpoints) > 0 {
 		rows := [][]string{{"BREAKPOINT", "OWNER", "PLACE", "STOPS", "STATE", "HITS", "ENGINE", "COST", "NOTE"}}
 		for _, b := range s.Breakpoints {

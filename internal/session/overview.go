@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/tandem-debug/tandem/internal/target"
 )
 
 // Overview describes a session to someone outside it. It holds no value of the program.
@@ -14,6 +16,7 @@ type Overview struct {
 	Access      Access
 	Breakpoints []Breakpoint
 	Stops       []Stop
+	Reach       *target.Reach
 }
 
 // Overviews describes the sessions of a workspace, or all of them if that is empty. It asks no target anything.
@@ -58,6 +61,7 @@ func (s *Session) overview() Overview {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	overview := Overview{Summary: s.summary(), Run: s.run.number, Access: s.access}
+	_, overview.Reach = s.gateway()
 	if creator := s.run.creator; creator != nil {
 		overview.StartedBy = new(creator.Who())
 	}

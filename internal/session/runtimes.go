@@ -44,6 +44,9 @@ func (m *Member) backend() target.Backend {
 func (c *Client) backendOf(ctx context.Context, spec launch.Spec, files []string) (target.Backend, error) {
 	r := c.registry
 	if name := spec.NamedRuntime(); name != "" {
+		if implied := (launch.Spec{Attach: spec.Attach}).NamedRuntime(); spec.Attach.Proxied() && name != implied {
+			return nil, fmt.Errorf("url alone names a dev server, which is for the runtime %s; give port too, or leave out runtime", implied)
+		}
 		return r.backendNamed(name)
 	}
 	for _, file := range append([]string{spec.Program}, files...) {

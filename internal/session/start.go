@@ -83,6 +83,9 @@ func (c *Client) mayStart(spec launch.Spec) error {
 	if launches(spec) && c.identity.ReadOnly {
 		return errors.New("launching is refused: this server runs with --read-only; attach to a running program or join a session")
 	}
+	if spec.Attach != nil && spec.Attach.Scope == launch.ScopeLAN && c.identity.ReadOnly {
+		return errors.New("opening a LAN address is refused: this server runs with --read-only; use the scope local")
+	}
 	return nil
 }
 

@@ -46,6 +46,8 @@ type Status struct {
 	Connection target.Connection
 	// Listening is the address of a run that listens, and Option what a program needs to connect to it.
 	Listening, Option string
+	// Reach is set for a run with a proxy for web pages.
+	Reach *target.Reach
 	// Access is what agents may do; for an agent, what it may do itself.
 	Access      Access
 	Targets     []target.Info
@@ -79,6 +81,7 @@ func (m *Member) Status(ctx context.Context) Status {
 	if m.mayRead() != nil {
 		return status
 	}
+	_, status.Reach = s.gateway()
 	for _, t := range s.liveTargets() {
 		status.Targets = append(status.Targets, t.Info())
 	}

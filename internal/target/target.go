@@ -135,6 +135,8 @@ type Info struct {
 	LoadedClasses int
 	// Entry is where the program's own code begins, when that is known.
 	Entry *Place
+	// Reach is set for a Gateway, and is as it is now.
+	Reach *Reach
 }
 
 // Observer is the session, as one target sees it. No method waits for a target or a client.
