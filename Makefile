@@ -71,10 +71,18 @@ lint: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
 	.ci/lint-lua
 	.ci/lint-python
 
+# Only the tools that the chosen measurements need are looked for: $(call for,NAMES,TOOL).
+comma := ,
+CHOSEN = $(subst $(comma), ,$(or $(ONLY),jvm tomcat python node))
+for = $(if $(filter $(1),$(CHOSEN)),$(2))
+ON_JVM = $(filter-out python node,$(CHOSEN))
+
 bench: build
-	@jdk=$$(.ci/tool jdk 17) && newjdk=$$(.ci/tool jdk 21) && peer=$$(.ci/tool jdb-mcp) && \
-	tomcat=$(if $(findstring tomcat,$(or $(ONLY),tomcat)),$${TANDEM_TEST_TOMCAT:-$$(.ci/tool tomcat)}) && \
-	CGO_ENABLED=0 go run -trimpath ./internal/bench -tandem $(BINARY) -jdk "$$jdk" -new-jdk "$$newjdk" -peer "$$peer" -tomcat "$$tomcat"
+	@$(call for,$(ON_JVM),jdk=$$(.ci/tool jdk 17) && newjdk=$$(.ci/tool jdk 21) && peer=$$(.ci/tool jdb-mcp) &&) \
+	tomcat=$(call for,tomcat,$${TANDEM_TEST_TOMCAT:-$$(.ci/tool tomcat)}) && \
+	nodes=$(call for,node,$$(.ci/tool node):$${TANDEM_TEST_NODE22:-$$(.ci/tool node22)}) && \
+	CGO_ENABLED=0 .ci/with $(call for,python,debugpy) -- go run -trimpath ./internal/bench -tandem $(BINARY) \
+		-jdk "$$jdk" -new-jdk "$$newjdk" -peer "$$peer" -tomcat "$$tomcat" -nodes "$$nodes"
 
 # `make soak FAULTS=50 SEED=7` repeats a run. Without SEED, the test picks one and prints it.
 FAULTS ?= 1000

@@ -1,4 +1,4 @@
-// Command bench runs testdata/workload under Tandem and under jdb-mcp, and compares them with Tandem's goals.
+// Command bench runs workloads under Tandem and under other debuggers, and compares them with Tandem's goals.
 // Run it with `make bench`; docs/performance.md describes the method.
 package main
 
@@ -24,7 +24,7 @@ const (
 	mainClass = "shop.Workload"
 	timeLimit = 45 * time.Minute
 
-	measurementNames = "start,loopback,delay,inline,inline-delay,condition,loop,tomcat,memory,inline-memory,bytes,load"
+	measurementNames = "start,loopback,delay,inline,inline-delay,condition,loop,tomcat,memory,inline-memory,bytes,load,python,node"
 )
 
 // bench is the set-up that all measurements share.
@@ -32,6 +32,7 @@ type bench struct {
 	tandem, peerJar string
 	jdk, newJDK     rig.JDK
 	tomcat          string // its home
+	pythons, nodes  string // lists of interpreters
 	classes         string
 	line, loopLine  int // of the capture point, and of the loop's body
 }
@@ -43,6 +44,8 @@ func main() {
 	flag.StringVar((*string)(&b.jdk), "jdk", "", "the `home` of the JDK that runs the workload and jdb-mcp; the goals are for 17")
 	flag.StringVar((*string)(&b.newJDK), "new-jdk", "", "the `home` of a JDK with virtual threads, for the loads")
 	flag.StringVar(&b.tomcat, "tomcat", "", "the `home` of Tomcat 10")
+	flag.StringVar(&b.pythons, "pythons", os.Getenv("TANDEM_TEST_PYTHONS"), "a `list` of Pythons with debugpy, separated as in PATH")
+	flag.StringVar(&b.nodes, "nodes", "", "a `list` of Node.js executables, separated as in PATH")
 	only := flag.String("only", os.Getenv("ONLY"), "take only these `measurements`, of "+measurementNames+"; make passes ONLY=…")
 	flag.Parse()
 	if err := b.run(*only); err != nil {
@@ -63,6 +66,7 @@ func (b *bench) choose(only string) (chosen []measurement, err error) {
 		{"inline", b.inlineOnLoopback}, {"inline-delay", b.inlineThroughDelay}, {"condition", b.falseCondition},
 		{"loop", b.stopInLoop}, {"tomcat", b.throughput},
 		{"memory", b.memory}, {"inline-memory", b.inlineMemory}, {"bytes", b.replyBytes}, {"load", b.heavyLoads},
+		{"python", b.python}, {"node", b.node},
 	}
 	if only == "" {
 		return all, nil
@@ -77,23 +81,11 @@ func (b *bench) choose(only string) (chosen []measurement, err error) {
 	return chosen, nil
 }
 
-func (b *bench) run(only string) error {
-	measurements, err := b.choose(only)
-	if err != nil {
-		return err
-	}
+// prepareJVM compiles the workload, and prints the JDK's version.
+func (b *bench) prepareJVM(ctx context.Context) (err error) {
 	if b.peerJar == "" {
 		return errors.New("-peer is missing; `make bench` fetches jdb-mcp and passes it")
 	}
-	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer release()
-	ctx, cancel := context.WithTimeout(ctx, timeLimit)
-	defer cancel()
-
-	if b.classes, err = os.MkdirTemp("", "workload"); err != nil {
-		return err
-	}
-	defer os.RemoveAll(b.classes)
 	if err := b.jdk.Compile(ctx, sources, b.classes); err != nil {
 		return err
 	}
@@ -108,7 +100,30 @@ func (b *bench) run(only string) error {
 		return err
 	}
 	java, _, _ := strings.Cut(string(version), "\n")
-	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), java)
+	fmt.Println(java)
+	return nil
+}
+
+func (b *bench) run(only string) error {
+	measurements, err := b.choose(only)
+	if err != nil {
+		return err
+	}
+	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer release()
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+
+	fmt.Printf("%s/%s, %d cores\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	if slices.ContainsFunc(measurements, func(m measurement) bool { return m.name != "python" && m.name != "node" }) {
+		if b.classes, err = os.MkdirTemp("", "workload"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(b.classes)
+		if err := b.prepareJVM(ctx); err != nil {
+			return err
+		}
+	}
 
 	// One that fails does not cost the figures of the others.
 	var rows []row

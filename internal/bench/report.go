@@ -38,6 +38,13 @@ func timesLess(name, format string, figures pair[float64], factor float64) row {
 	return r
 }
 
+// timesMore is compared with the goal that Tandem's figure is at most factor times the other.
+func timesMore(name, format string, figures pair[float64], factor float64) row {
+	r := timesLess(name, format, figures, 1/factor)
+	r.ratio = fmt.Sprintf("%.2fx", figures[peer]/figures[tandem]) // with one digit, a miss would look like the goal
+	return r
+}
+
 // report prints the table, and fails if a goal is missed.
 func report(out io.Writer, rows []row) error {
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)

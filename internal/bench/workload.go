@@ -33,6 +33,18 @@ func (c *cleanups) close() {
 	}
 }
 
+// start runs a command until the cleanups do.
+func (c *cleanups) start(cmd *exec.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	c.later(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	return nil
+}
+
 // startJVM runs java with a debug agent, and returns the agent's port and the rest of the output.
 func (b *bench) startJVM(ctx context.Context, undo *cleanups, args ...string) (port int, output *bufio.Reader, err error) {
 	const agent = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"
@@ -42,13 +54,9 @@ func (b *bench) startJVM(ctx context.Context, undo *cleanups, args ...string) (p
 	if err != nil {
 		return 0, nil, err
 	}
-	if err := cmd.Start(); err != nil {
+	if err := undo.start(cmd); err != nil {
 		return 0, nil, err
 	}
-	undo.later(func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-	})
 	output = bufio.NewReader(pipe)
 	if _, err := fmt.Fscanf(output, "Listening for transport dt_socket at address: %d\n", &port); err != nil {
 		return 0, nil, fmt.Errorf("the JVM did not name its debug port: %w", err)

@@ -35,14 +35,14 @@ func (j JDK) Compile(ctx context.Context, folder, classes string) error {
 	return nil
 }
 
-// Line returns the number of the line that ends with the comment "// MARKER".
+// Line returns the number of the line that ends with the comment "// MARKER" or "# MARKER".
 func Line(file, marker string) (int, error) {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return 0, err
 	}
 	for i, line := range strings.Split(string(text), "\n") {
-		if strings.HasSuffix(strings.TrimSpace(line), "// "+marker) {
+		if line = strings.TrimSpace(line); strings.HasSuffix(line, "// "+marker) || strings.HasSuffix(line, "# "+marker) {
 			return i + 1, nil
 		}
 	}
