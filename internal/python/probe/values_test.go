@@ -123,6 +123,8 @@ func TestValuesAndLevels(t *testing.T) {
 		{safe, `[v for k, v in headers.items()][1]`, `<redacted>`, ""},
 		{safe, `"%s" % headers`, `<redacted>`, ""},
 		{safe, `int(headers[name])`, `error ValueError: <redacted>`, ""},
+		{safe, `d[config._password]`, `not_found there is no such key or index`, ""},
+		{eval, `list(headers.values())[1]`, `<redacted>`, ""},
 		{getters, `config.url`, `<redacted>`, ""},
 		{getters, `repr(config)`, `<redacted>`, ""},
 	}
@@ -167,6 +169,24 @@ func TestCollectionsThatAnotherThreadChanges(t *testing.T) {
 		var wrong int
 		if read(t, python, "race", readingOf(at(capture.Safe)), &wrong); wrong > 0 {
 			t.Errorf("%d trees paired a key with another's value", wrong)
+		}
+	})
+}
+
+func TestEveryPassIsRecordedOrCounted(t *testing.T) {
+	eachPython(t, func(t *testing.T, python string) {
+		r := at(capture.Safe)
+		r.Limits.MaxStrLen = 1_000_000
+		var entries []record.Entry
+		read(t, python, "overflow", readingOf(r), &entries)
+		hits, dropped, limited := map[target.BreakpointID]int{}, 0, 0
+		for _, entry := range entries {
+			if dropped, limited = dropped+entry.Dropped, limited+entry.RateLimited; entry.Hit != nil {
+				hits[entry.Breakpoint]++
+			}
+		}
+		if hits["large"] != 16 || dropped != 24 || hits["rated"] != 5 || limited != 35 {
+			t.Errorf("hits %v, %d dropped, %d over the rate", hits, dropped, limited)
 		}
 	})
 }

@@ -14,6 +14,7 @@ from .secrecy import is_secret_pair, names_secret
 from .shapes import VALUES, VIEWS, shape_of, unwrapped, viewed
 
 _TUPLE_FIELD = type(vars(namedtuple("Pair", "first"))["first"])
+_ORDINARY_LOOKUP = object.__getattribute__
 _KEYS_CHECKED = 1000
 
 
@@ -64,7 +65,7 @@ def _quotes_field(owner: object, name: str, text: Any) -> bool:
 def attribute(scope: Scope, value: Any, name: str) -> Any:
     known = class_of(value)
     hook = known.lookup("__getattribute__")
-    if not is_native(hook):
+    if hook is not _ORDINARY_LOOKUP and not is_native(hook):
         if type(value) is MethodType and name in ("__self__", "__func__"):
             return getattr(value, name)
         if unwrapped(value) is value:
@@ -173,8 +174,10 @@ def stored_keys(scope: Scope, table: Any, key: Any) -> Any:
 
 
 def no_key(scope: Scope, value: Any, key: Any) -> Absent:
+    if scope.secret or scope.names_secret:
+        return Absent("there is no such key or index")
     inner = unwrapped(value)
-    shown = repr(key)[:80] if id(type(key)) in SCALARS and not scope.secret else "of that value"
+    shown = repr(key)[:80] if id(type(key)) in SCALARS else "of that value"
     if type(key) is str and is_a(inner, dict):
         return Absent(f"there is no key {shown}{nearest(key, dict.keys(inner))}")
     base = str if is_a(inner, str) else tuple if is_a(inner, tuple) else shape_of(inner).base

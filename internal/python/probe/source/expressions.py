@@ -19,6 +19,7 @@ from .inert import SHOWING, own_method_within
 from .operators import trace_secrets
 from .places import class_of_code, mangled
 from .scope import EVAL, MAX_STEPS, Failure, Scope
+from .secrecy import names_secret
 from .shapes import error_part
 from .trees import tree
 from .watchdog import Overdue, is_from_signal
@@ -72,7 +73,7 @@ class Expression:
     """Raises Failure for a syntax error."""
 
     def __init__(self, text: str, statements: bool = False) -> None:
-        self.text = text
+        self.text, self._names_secret = text, any(map(names_secret, re.findall(r"[\w.$-]+", text)))
         try:
             source, parsed = _parse(text, "eval")
         except Failure:
@@ -99,7 +100,7 @@ class Expression:
 
     def value(self, scope: Scope) -> Any:
         """Call it through attempt."""
-        reading = scope.reading
+        reading, scope.names_secret = scope.reading, self._names_secret
         if reading.agent_paths and self.segments > reading.limits.depth:
             message = f"the path has {self.segments} segments and maxDepth is {reading.limits.depth}"
             raise Failure("depth_limit", f"{message}; shorten it or raise maxDepth")
@@ -235,4 +236,4 @@ def describe(scope: Scope, failure: Failure) -> str:
     if failure.status == "null_break":
         return f"{failure.message} is None"
     cause, quotes, _ = failure.message.partition(": ")
-    return f"{cause}: <redacted>" if quotes and scope.secret else failure.message
+    return f"{cause}: <redacted>" if quotes and (scope.secret or scope.names_secret) else failure.message

@@ -12,7 +12,7 @@ from types import CodeType, FrameType
 from typing import Any, Callable
 
 from .classes import is_a
-from .scope import Failure
+from .scope import Failure, refresh_locals
 
 MAX_FRAMES = 4096
 _TOOL_IDS = (4, 3)  # those that Python has set aside for no kind of tool
@@ -133,6 +133,7 @@ class Following:
                 followed.followers.pop(owner, None)
         if not followed.followers:
             self._frames.pop(id(frame), None)
+        refresh_locals(frame)
 
     def wrap(self, key: int) -> None:
         followed = self._frames.get(key)

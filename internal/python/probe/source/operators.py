@@ -13,9 +13,10 @@ from .classes import MISSING, class_of, is_a
 from .inert import COMPARING, EQUATING, SCALARS, SHOWING, own_method, require_inert
 from .leaves import is_text
 from .scope import CHARS_IN_STEP, EVAL, GETTERS, MAX_STEPS, Failure, Scope
-from .shapes import KEYS, VIEWS, secrets_in, unwrapped, viewed
+from .shapes import KEYS, VIEWS, secrets_in, shape_of, unwrapped, viewed
 
 MAX_BITS = 100_000
+_TEXTS_TRACED = 1000
 _WIDE_FIELD = re.compile(r"%(\([^)]*\))?[-#0 +]*(\d*\.)?(\*|\d{6})")
 _WIDE_SPEC = re.compile(r"\d{6}")
 
@@ -153,15 +154,21 @@ _EQUAL = comparison(ast.Eq)
 
 
 def trace_secrets(scope: Scope, given: Any, result: Any) -> Any:
-    """Marks text that quotes a secret of what it was made from."""
-    if is_text(result) and not scope.secret and id(type(given)) not in SCALARS:
-        made = str.__str__(result) if is_a(result, str) else repr(bytes(memoryview(result)))
-        for secret in secrets_in(given):
-            text = str.__str__(secret) if is_a(secret, str) else bytes(memoryview(secret)).decode("latin-1")
-            scope.secret = scope.secret or (
-                text != "" and (text in made or repr(text)[1:-1] in made or ascii(text)[1:-1] in made)
-            )
+    """Marks text, or a collection of texts, that quotes a secret of what it was made from."""
+    if scope.secret or id(type(given)) in SCALARS:
+        return result
+    parts = shape_of(result).part(result, 0, _TEXTS_TRACED) if is_a(result, (list, tuple, set, frozenset)) else [result]
+    made = [_plain_text(part) for part in parts if is_text(part)]
+    for secret in filter(None, map(_plain_text, secrets_in(given) if made else ())):
+        spellings = {secret, repr(secret)[1:-1], ascii(secret)[1:-1]}
+        scope.secret = scope.secret or any(spelling in text for spelling in spellings for text in made)
     return result
+
+
+def _plain_text(text: Any) -> str:
+    if is_a(text, str):
+        return str.__str__(text)
+    return (bytes if is_a(text, bytes) else bytearray).decode(text, "latin-1")
 
 
 def shown(scope: Scope, convert: Callable[..., str], value: Any, *spec: Any) -> str:
@@ -183,7 +190,7 @@ def _require_showable(scope: Scope, value: Any) -> None:
 
 
 def _percent(scope: Scope, template: Any, values: Any) -> Any:
-    if _WIDE_FIELD.search(template if is_a(template, str) else bytes(memoryview(template)).decode("latin-1")):
+    if _WIDE_FIELD.search(_plain_text(template)):
         raise too_large()
     if scope.level < EVAL:
         require_inert(scope, EVAL, template, ("__mod__",))

@@ -46,9 +46,10 @@ class Outbox:
             sleep(_WAIT_STEP)
         with self._lock:
             if self._size + len(text) <= CAPACITY:
-                counts = self._counts.pop(point, None) or {"bp": point, "held": 0}
-                counts["held"] = int(counts["held"] + (monotonic() - began) * 1e6)
-                self._entries.append(f'{encode(counts)[:-1]},"hit":{text}}}')
+                counts = self._counts.pop(point, None)
+                held = int((monotonic() - began) * 1e6 + (counts.pop("held") if counts else 0))
+                head = encode(counts)[:-1] if counts else '{"bp":' + encode(point)
+                self._entries.append(f'{head},"held":{held},"hit":{text}}}')
                 self._size += len(text)
                 return True
         self.count(point, "dropped", began)

@@ -13,7 +13,6 @@ from .follow import Follower, Following
 from .outbox import Outbox
 from .places import place_of, stack_from
 from .scope import Failure, Reading, Scope, Unbound
-from .secrecy import names_secret
 
 Hit = Dict[str, Any]  # a record.Hit
 Stopper = Dict[str, Any]
@@ -74,7 +73,6 @@ class Point:
                 return True
             self.outbox.count(self.id, "false", began)
         except Failure as failure:
-            scope.secret = scope.secret or (condition is not None and names_secret(condition.text))
             why = "unscoped" if self.spec["endLine"] and isinstance(failure, Unbound) else "failed"
             self.outbox.count(self.id, why, began, describe(scope, failure))
         return False

@@ -72,6 +72,15 @@ def locals_of(frame: FrameType) -> Any:
     return found if type(found) is _LOCALS_PROXY else {}
 
 
+def refresh_locals(frame: FrameType) -> None:
+    """Before Python 3.13 the copy in f_locals is written back as a trace function returns.
+
+    A stale one would undo what another thread has meanwhile stored in a variable that a closure shares.
+    """
+    if frame.f_code.co_cellvars or frame.f_code.co_freevars:
+        locals_of(frame)
+
+
 class Scope:
     def __init__(self, frame: FrameType, reading: Reading, bound: dict[str, Any] | None = None) -> None:
         self.frame, self.reading, self.level = frame, reading, reading.level
@@ -82,7 +91,8 @@ class Scope:
 
     def begin(self) -> None:
         self.steps_left = MAX_STEPS
-        self.secret = False
+        self.secret = False  # the value came from a secret by a route that the text does not show
+        self.names_secret = False  # the text names one, so capture.Redact masks the value, but not a key in a message
         self.iterators: dict[int, object] = {}  # the expression's own, which alone it may consume
 
     def spend(self, steps: int) -> None:

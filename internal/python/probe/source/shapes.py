@@ -154,7 +154,7 @@ def secrets_in(value: object, nodes: int = 2000) -> list[Any]:
     queue = deque([(value, False)])
     while queue and nodes > 0:
         value, secret = queue.popleft()
-        value, nodes = unwrapped(value), nodes - 1
+        value, nodes = viewed(value) if is_a(value, VIEWS) else unwrapped(value), nodes - 1
         shape = shape_of(value)
         if secret and is_text(value):
             found.append(value)

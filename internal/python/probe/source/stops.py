@@ -13,7 +13,7 @@ from .halts import Position
 from .outbox import Outbox
 from .places import is_debuggers, stack_from
 from .points import ExceptionPoint, Point, Stopper
-from .scope import Failure
+from .scope import Failure, refresh_locals
 from .watchdog import is_from_signal
 
 _CONDITION = "False #tandem "
@@ -61,6 +61,7 @@ class Stops:
                 stoppers.append(stopper)
         if stoppers:
             self._thread.stoppers = stoppers
+        refresh_locals(frame)
         return bool(stoppers)
 
     def _guarded(self, point: Point, judge: Callable[..., Stopper | None], *args: Any) -> Stopper | None:
@@ -96,6 +97,7 @@ class Stops:
         if put_off:
             stop = self._at_exception(frame, arg, _HOW.get(exception_type, "caught"))
             if not stop.stoppers:
+                refresh_locals(frame)
                 return
             self._set_suspend(*put_off[0], **put_off[1])
         else:
@@ -106,6 +108,7 @@ class Stops:
             original(thread, frame, event, arg, exception_type)
         finally:
             del self.parked[number]
+            refresh_locals(frame)
 
     def _at_exception(self, frame: FrameType, arg: Any, how: str) -> Stop:
         _, error, traceback = arg

@@ -1,4 +1,4 @@
-"""Evaluates with the probe, without a debugger: read.py show|compare, with JSON on standard input and output."""
+"""Evaluates with the probe, without a debugger: read.py JOB, with JSON on standard input and output."""
 
 import itertools
 import json
@@ -14,7 +14,7 @@ sys.dont_write_bytecode = True
 warnings.simplefilter("ignore")
 
 import subjects  # noqa: E402
-from source import expressions, scope, secrecy, trees, watchdog  # noqa: E402
+from source import expressions, outbox, points, scope, secrecy, trees, watchdog  # noqa: E402
 
 
 def frame_with(names):
@@ -107,6 +107,21 @@ def race(reading):
         pairs = [int(node["v"]) for node in shown[0].get("e", [])]
         wrong += any(key != -value for key, value in zip(pairs[::2], pairs[1::2]))
     return wrong
+
+
+def overflow(reading):
+    """Passes a point 40 times with a megabyte each while nothing is sent, and another 40 times at 5 a second."""
+    sent = []
+    box = outbox.Outbox(sent.append)
+    around = points.Surroundings(box, lambda: (1, "main"), None)
+    spec = dict(condition="", stack=0, maxHits=0, stops=False, waits=False, endLine=0)
+    large = points.Point(around, dict(spec, id="large", captures=["text"], maxRate=0), scope.Reading(reading))
+    rated = points.Point(around, dict(spec, id="rated", captures=[], maxRate=5), scope.Reading(reading))
+    points.monotonic = lambda: 1.0
+    for point in [rated] * 40 + [large] * 40:
+        point.passed(frame_with({"text": "x" * 10**6}))
+    box.flush()
+    return [entry for batch in sent for entry in json.loads(batch)]
 
 
 def signalled(reading):
