@@ -58,6 +58,8 @@ type TraceSite struct {
 	// Result is what a line's statement returns, as the engine has it. Computed marks a SiteReturn that may have a result.
 	Result   string `json:"-"`
 	Computed bool   `json:"computed"`
+	// Unseen marks a line that returns without a SiteReturn. V8 has none for a return through a finally or out of a for-of.
+	Unseen bool `json:"unseen"`
 
 	// Variables are the source's names to show. Outer are those of them that are not the function's own. Fixed are
 	// those that are never assigned again, and so tell an activation from others that are suspended.

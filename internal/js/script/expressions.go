@@ -8,9 +8,9 @@ type inOperator bool
 const withIn, withoutIn inOperator = true, false
 
 // expression reads one with commas, which is no pattern.
-func (p *parser) expression(in inOperator) Span {
+func (p *parser) expression() Span {
 	start, mark := p.next.Start, len(p.targets)
-	p.sequence(in)
+	p.sequence(withIn)
 	p.targets = p.targets[:mark]
 	return p.since(start)
 }
@@ -124,7 +124,7 @@ func (p *parser) suffix(plain token) bool {
 		if key := p.word(); first && p.at(js.StringToken) && p.peek().kind == js.CloseBracketToken && isIdentifier(key[1:len(key)-1]) {
 			p.noteMember(plain, key[1:len(key)-1])
 		}
-		p.expression(withIn)
+		p.expression()
 		p.expect(js.CloseBracketToken)
 	case p.at(js.OpenParenToken):
 		p.list()
@@ -215,7 +215,7 @@ func (p *parser) template() {
 		return
 	}
 	for more := p.take(js.TemplateStartToken); more; more = p.take(js.TemplateMiddleToken) {
-		p.expression(withIn)
+		p.expression()
 	}
 	p.expect(js.TemplateEndToken)
 }

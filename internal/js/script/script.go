@@ -133,7 +133,7 @@ type Script struct {
 	scopes     []*scope
 	references []reference
 	fields     map[*Function][]Span // the initialisers of the classes directly in each function
-	origins    sync.Map // originKey to *origin
+	origins    sync.Map             // originKey to *origin
 }
 
 // Parse outlines a script, a CommonJS module or an ES module.

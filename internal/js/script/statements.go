@@ -135,14 +135,14 @@ func (p *parser) simpleStatement(s *Statement) Kind {
 	switch {
 	case p.take(js.ReturnToken):
 		if !p.atStatementEnd() {
-			s.Value = p.expression(withIn)
+			s.Value = p.expression()
 		}
 		if p.function != nil {
 			p.function.Returns = append(p.function.Returns, s)
 		}
 		return Return
 	case p.take(js.ThrowToken):
-		s.Value = p.expression(withIn)
+		s.Value = p.expression()
 		return Throw
 	case p.take(js.BreakToken), p.take(js.ContinueToken):
 		if !p.atStatementEnd() && isName(p.next.kind) {
@@ -152,7 +152,7 @@ func (p *parser) simpleStatement(s *Statement) Kind {
 	case p.take(js.DebuggerToken):
 		return Debugger
 	}
-	s.Value = p.expression(withIn)
+	s.Value = p.expression()
 	return Expression
 }
 
@@ -176,14 +176,14 @@ func (p *parser) blockStatement() *Statement {
 func (p *parser) subject() Span {
 	p.expect(js.OpenParenToken)
 	defer p.expect(js.CloseParenToken)
-	return p.expression(withIn)
+	return p.expression()
 }
 
 func (p *parser) cases() {
 	for p.expect(js.OpenBraceToken); p.until(js.CloseBraceToken); {
 		if !p.take(js.DefaultToken) {
 			p.expect(js.CaseToken)
-			p.expression(withIn)
+			p.expression()
 		}
 		p.expect(js.ColonToken)
 		p.statements(false)
@@ -225,17 +225,17 @@ func (p *parser) forLoop(s *Statement) {
 	}
 	if p.take(js.InToken) || p.take(js.OfToken) {
 		p.assignTargets(mark)
-		s.Kind, s.Value = ForEach, p.expression(withIn)
+		s.Kind, s.Value = ForEach, p.expression()
 		for _, v := range declared {
 			v.Ready, v.Assigned = s.Value.End, v.Assigned || v.Kind == Var
 		}
 	} else {
 		s.Kind = For
 		if p.expect(js.SemicolonToken); !p.at(js.SemicolonToken) {
-			s.Value = p.expression(withIn)
+			s.Value = p.expression()
 		}
 		if p.expect(js.SemicolonToken); !p.at(js.CloseParenToken) {
-			s.Update = p.expression(withIn)
+			s.Update = p.expression()
 		}
 	}
 	p.targets = p.targets[:mark]

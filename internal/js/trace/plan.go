@@ -112,6 +112,7 @@ func (r Range) Plan(f *script.Function, locations []Location) []*Site {
 	}
 	for _, s := range sites {
 		p.describe(s)
+		s.Unseen = s.Result != "" && !slices.ContainsFunc(sites, func(end *Site) bool { return end.Kind == probe.SiteReturn && end.Statement == s.Statement })
 	}
 	// From the end back, so that in a running program a frame that has entered finds its way on. At one location, the line comes first.
 	slices.SortStableFunc(sites, func(a, b *Site) int { return b.Offset - a.Offset })

@@ -21,6 +21,7 @@
  * @property {boolean} returns
  * @property {Expression | null} result
  * @property {boolean} computed
+ * @property {boolean} unseen
  * @property {boolean} secretResult
  * @property {{ slot: number, outer: boolean, fixed: boolean }[]} variables
  *
@@ -110,8 +111,9 @@ function depart(activation) {
     return;
   }
   const { ending, doubt } = activation;
-  // A return whose expression may have thrown is neither.
-  const last = doubt ? (ending?.phase === 'return' ? null : doubt) : ending;
+  let last = doubt ?? ending;
+  // A return that would have been seen has not happened. Of an unseen one whose expression may have thrown, nothing can be said.
+  if (ending?.phase === 'return') last = !ending.site.traced?.unseen ? doubt : doubt ? null : ending;
   if (last) emit(activation, last.site, last.phase, last.phase !== 'return', last.view ?? viewOfGone(last.site), last.extra);
 }
 
