@@ -92,6 +92,9 @@ func (b *Backend) Attach(ctx context.Context, address string, attach launch.Atta
 	if errors.Is(err, debugpy.ErrClosed) || errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("%s does not answer as debugpy does; check the port, and that no other debugger is attached", address)
 	}
+	if err != nil && strings.Contains(err.Error(), "already being debugged") {
+		return nil, fmt.Errorf("another debugger is attached to %s; end its session first", address)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot attach to %s: %w", address, err)
 	}

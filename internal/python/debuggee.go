@@ -65,7 +65,9 @@ func connect(ctx context.Context, socket net.Conn, address string, log logrus.Fi
 		return nil, err
 	}
 	t.control, err = control.Load(ctx, t.evaluate, func() (err error) {
-		t.probe, err = probe.Load(ctx, func(ctx context.Context, expression string) (string, error) { return t.evaluate(ctx, expression, "repl") })
+		t.probe, err = probe.Load(ctx, func(ctx context.Context, expression string) (string, error) {
+			return t.evaluate(ctx, expression, "repl")
+		})
 		return err
 	})
 	if err != nil {
@@ -212,11 +214,13 @@ func (t *debuggee) watch() {
 	}
 }
 
-// describe does not call an attached program Waiting, though Start also frees one that waits for a debugger.
 func (t *debuggee) describe(ctx context.Context) {
 	program := t.probe.Program()
 	launched := t.address == ""
 	t.info = target.Info{Description: "Python " + program.Version, Waiting: launched}
+	if !launched {
+		t.info.Waiting, _ = t.control.AwaitsDebugger(ctx)
+	}
 	if len(program.Argv) > 0 && program.Argv[0] != "" {
 		t.info.Name = filepath.Base(program.Argv[0])
 	}

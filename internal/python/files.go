@@ -146,15 +146,16 @@ func (t *debuggee) findClass(ctx context.Context, place target.Place) (remote, c
 		packageFile = "/__main__.py"
 	}
 	for n := len(words); n >= max(1, len(words)-1); n-- {
+		var importable, others []string
 		module := strings.Join(words[:n], "/")
-		for _, name := range []string{module + ".py", module + packageFile} {
+		for _, name := range []string{module + packageFile, module + ".py"} {
 			found, err := t.control.Locate(ctx, name)
 			if err != nil {
 				return "", "", err
 			}
-			if len(found) == 0 {
-				found = finder.Match(name)
-			}
+			importable, others = append(importable, found...), append(others, finder.Match(name)...)
+		}
+		for _, found := range [][]string{importable, others} {
 			if len(found) > 0 {
 				return t.only(ctx, place.Class, strings.Join(words[n:], ""), found)
 			}

@@ -33,7 +33,7 @@ type pythonLaunch struct {
 }
 
 // Prepare is part of target.Backend.
-func (b *Backend) Prepare(_ context.Context, spec launch.Spec, host launch.Host) (_ target.Launch, err error) {
+func (b *Backend) Prepare(ctx context.Context, spec launch.Spec, host launch.Host) (_ target.Launch, err error) {
 	l := &pythonLaunch{scratch: launch.NewScratch(host)}
 	project := pycmd.Project{Dir: cmp.Or(spec.Dir, host.Dir()), Workspace: spec.Workspace, Getenv: func(name string) string {
 		if value, set := spec.Env[name]; set {
@@ -42,9 +42,12 @@ func (b *Backend) Prepare(_ context.Context, spec launch.Spec, host launch.Host)
 		return host.Getenv(name)
 	}}
 	if spec.Replace == nil {
-		if err := l.plan(spec, project); err != nil {
-			return nil, err
-		}
+		err = l.plan(spec, project)
+	} else {
+		err = checkService(ctx, spec.Replace.PID, host)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if l.listener, err = listen(l.shape == target.Direct, b.log); err != nil {
 		return nil, err

@@ -111,11 +111,15 @@ func (l *listener) greet(peer net.Conn) bool {
 	w := welcome{Token: l.invitation.Answer, Required: l.awaitsMain.Swap(false)}
 	switch h.Obstacle {
 	case "missing":
-		w.Refusal = fmt.Sprintf("%s has no debugpy; install it with: %s", h.Executable, pycmd.InstallCommand(h.Executable, h.Prefix))
+		w.Refusal = lacksDebugpy(h.Executable, h.Prefix).Error()
 	case "old":
 		w.Refusal = h.Executable + " is older than Python 3.8; use a later one"
 	}
 	return json.NewEncoder(peer).Encode(w) == nil && w.Refusal == ""
+}
+
+func lacksDebugpy(interpreter, prefix string) error {
+	return fmt.Errorf("%s has no debugpy; install it with: %s", interpreter, pycmd.InstallCommand(interpreter, prefix))
 }
 
 func (l *listener) Address() string { return l.socket.Addr().String() }

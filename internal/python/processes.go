@@ -22,8 +22,8 @@ import (
 // running is a Python process of this user's.
 type running struct {
 	pycmd.Line
-	pid, parent int
-	dir         string
+	pid, parent      int
+	dir, interpreter string
 }
 
 func inspect(ctx context.Context, pid int) (running, error) {
@@ -40,7 +40,7 @@ func inspect(ctx context.Context, pid int) (running, error) {
 		return running{}, fmt.Errorf("process %d is no Python program, or has rewritten its command line", pid)
 	}
 	dir, _ := p.CwdWithContext(ctx)
-	return running{Line: pycmd.Parse(argv), pid: pid, parent: info.Parent, dir: dir}, nil
+	return running{Line: pycmd.Parse(argv), pid: pid, parent: info.Parent, dir: dir, interpreter: argv[0]}, nil
 }
 
 func listRunning(ctx context.Context) (found []running, err error) {
@@ -137,6 +137,36 @@ func (*Backend) NeedsRestart(ctx context.Context, pid int) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+const reportIfLacking = `import sys, importlib.util as u
+u.find_spec("debugpy") or print("lacking", sys.executable, sys.prefix, sep="\t")`
+
+// checkService spares a service a stop in vain. Where its interpreter cannot be asked, the launch will tell.
+func checkService(ctx context.Context, pid int, host launch.Host) error {
+	p, err := inspect(ctx, pid)
+	if err != nil {
+		return err
+	}
+	variables, _ := (&process.Process{Pid: int32(pid)}).EnvironWithContext(ctx)
+	env := map[string]string{"PATH": "", "HOME": "", "PYTHONPATH": "", "PYTHONHOME": "", "PYTHONUSERBASE": "", "PYTHONNOUSERSITE": ""}
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		if _, matters := env[name]; matters {
+			env[name] = value
+		}
+	}
+	interpreter := pycmd.Project{Dir: p.dir, Getenv: func(name string) string { return env[name] }}.OnPath(p.interpreter)
+	if interpreter == "" || len(variables) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, openingTimeout)
+	defer cancel()
+	said, _ := launch.RunTool(ctx, host, launch.Command{Argv: []string{interpreter, "-c", reportIfLacking}, Dir: p.dir, Env: env})
+	if words := strings.Split(said, "\t"); len(words) == 3 && words[0] == "lacking" {
+		return lacksDebugpy(words[1], words[2])
+	}
+	return nil
 }
 
 // BuildTool is part of service.Runtime.

@@ -131,12 +131,23 @@ func TestStopsAndSteps(t *testing.T) {
 	})
 }
 
+func TestEntryOfAModule(t *testing.T) {
+	t.Parallel()
+	d := agent(t)
+	var err error
+	d.Member, err = d.Client.Start(d.Context(), launch.Spec{Module: "shop", RuntimeExec: pythontest.Default(t).Path, Dir: fixture.Sources},
+		session.StartOptions{StopOnEntry: true, Workspace: jvmtest.Root()})
+	must(t, err)
+	same(t, "entry", d.NextStop().Location.File.Path, d.At("module-entry").File)
+}
+
 func TestAttachThreadsAndDetach(t *testing.T) {
 	pythontest.Each(t, func(t *testing.T, py pythontest.Python) {
-		program := py.Listening(t, fixture.Sources, "workers.py")
-		program.Await(t, "ready")
-		d := agent(t).Start(launch.Spec{Attach: &launch.Attach{Port: program.Port}})
+		program := py.Listening(t, fixture.Sources, "--wait-for-client", "workers.py")
+		d := agent(t).Start(launch.Spec{Runtime: "python", Attach: &launch.Attach{Port: program.Port, Timeout: jvmtest.Patience}})
 		ticks := d.Capture(d.At("tick"), "ticks")
+		same(t, "it waits", d.Status(d.Context()).State, session.Waiting)
+		d.Go()
 		awaitTick := func() {
 			t.Helper()
 			page, err := d.Hits(d.Context(), capture.Query{}, 0)
@@ -167,8 +178,7 @@ func TestAttachThreadsAndDetach(t *testing.T) {
 			awaitTick()
 		}
 		hits := strings.Fields(d.Captured(ticks))
-		first, _ := strconv.Atoi(hits[0])
-		same(t, "the last tick, if no pause lost or doubled one", hits[len(hits)-1], strconv.Itoa(first+len(hits)-1))
+		same(t, "the last tick, if no pause lost or doubled one", hits[len(hits)-1], strconv.Itoa(len(hits)-1))
 
 		d.Set(session.BreakpointSpec{Place: d.At("serve"), Stop: session.StopAlways, SuspendAll: true})
 		fmt.Fprintln(program.Input, "two")
@@ -220,6 +230,15 @@ func TestTheProjectsEnvironmentLacksDebugpy(t *testing.T) {
 	contains(t, err, "install it with: "+filepath.Join(project, ".venv/bin/python")+" -m pip install debugpy")
 	_, err = os.Stat(filepath.Join(project, "ran"))
 	contains(t, err, "no such file")
+
+	program := pythontest.Python{Path: filepath.Join(project, ".venv/bin/python")}.Start(t, fixture.Sources, "workers.py")
+	program.Await(t, "ready")
+	running, err := d.Client.FindService(d.Context(), service.Wanted{PID: program.PID})
+	must(t, err)
+	_, err = d.Client.Start(d.Context(), launch.Spec{Replace: &running.Service}, session.StartOptions{})
+	contains(t, err, "-m pip install debugpy")
+	fmt.Fprintln(program.Input, "on")
+	program.Await(t, "served on")
 }
 
 func TestServiceIsReplacedAndRestored(t *testing.T) {

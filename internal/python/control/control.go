@@ -105,6 +105,12 @@ func (c *Control) Hold(ctx context.Context, thread target.ThreadID) (hold Hold, 
 	return hold, err
 }
 
+// AwaitsDebugger reports whether the program is in debugpy's wait for a client.
+func (c *Control) AwaitsDebugger(ctx context.Context) (waits bool, err error) {
+	err = c.call(ctx, "awaits_debugger", arguments{}, &waits)
+	return waits, err
+}
+
 // Parked lists the threads that have obeyed a hold.
 func (c *Control) Parked(ctx context.Context) (threads []target.ThreadID, err error) {
 	err = c.call(ctx, "parked", arguments{}, &threads)

@@ -67,7 +67,11 @@ def _echoes(code: CodeType, line: int) -> frozenset[int]:
 
 
 def _loaded_files() -> list[str]:
-    names = [ModuleType.__getattribute__(module, "__dict__") for module in list(sys.modules.values()) if issubclass(type(module), ModuleType)]
+    names = [
+        ModuleType.__getattribute__(module, "__dict__")
+        for module in list(sys.modules.values())
+        if issubclass(type(module), ModuleType)
+    ]
     return [os.path.abspath(each["__file__"]) for each in names if type(each.get("__file__")) is str]
 
 

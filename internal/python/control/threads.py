@@ -27,6 +27,7 @@ from _pydevd_bundle.pydevd_utils import get_non_pydevd_threads
 _NO_STEP = -1
 _STEPS = {"into": commands.CMD_STEP_INTO, "over": commands.CMD_STEP_OVER, "out": commands.CMD_STEP_RETURN}
 _STEP_REASONS = {*_STEPS.values(), commands.CMD_STEP_INTO_COROUTINE}
+_WAITS_FOR_DEBUGGER = ("block_until_configuration_done", "start_debugging")
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _MONITORING: Any = pydevd.pydevd_sys_monitoring if getattr(pydevd, "PYDEVD_USE_SYS_MONITORING", False) else None
 
@@ -141,6 +142,10 @@ class Threads:
             token = self._hold(self._find(thread) if thread else None)
             self._direct_all()
             return token
+
+    def awaits_debugger(self) -> bool:
+        frames = [frame for top in sys._current_frames().values() for frame in _stack(top)]
+        return any(frame.f_code.co_name in _WAITS_FOR_DEBUGGER and self._debugger.get_file_type(frame) for frame in frames)
 
     def parked(self) -> list[int]:
         return [_number(thread) for thread in list(self._parked)]
@@ -279,5 +284,13 @@ class Threads:
             self._drop_plan(thread)
             if plan.has_returned_to(frame, event):
                 thread._tandem_returned, returned = (arg,), plan.origin.f_code.co_name
-        body = {"hold": self._hold(thread), "thread": _number(thread), "name": str(thread.name), "stepped": stepped, "returned": returned}
-        self._debugger.writer.add_command(NetCommand(0, 0, {"type": "event", "event": "tandemStopped", "body": body}, is_json=True))
+        body = {
+            "hold": self._hold(thread),
+            "thread": _number(thread),
+            "name": str(thread.name),
+            "stepped": stepped,
+            "returned": returned,
+        }
+        self._debugger.writer.add_command(
+            NetCommand(0, 0, {"type": "event", "event": "tandemStopped", "body": body}, is_json=True)
+        )

@@ -74,17 +74,23 @@ func (p Project) Interpreter(named, from string) (string, error) {
 
 // Command finds a command as a shell would with the project's environment activated. It is "" if there is none.
 func (p Project) Command(name, from string) string {
+	if environment := p.Environment(from); environment != "" && filepath.Base(name) == name {
+		if path := executable(filepath.Join(Programs(environment), name)); path != "" {
+			return path
+		}
+	}
+	return p.OnPath(name)
+}
+
+// OnPath finds a command as a shell would. It is "" if there is none.
+func (p Project) OnPath(name string) string {
 	if filepath.Base(name) != name {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(p.Dir, name)
 		}
 		return executable(name)
 	}
-	folders := filepath.SplitList(p.Getenv("PATH"))
-	if environment := p.Environment(from); environment != "" {
-		folders = append([]string{Programs(environment)}, folders...)
-	}
-	for _, folder := range folders {
+	for _, folder := range filepath.SplitList(p.Getenv("PATH")) {
 		if path := executable(filepath.Join(folder, name)); path != "" && filepath.IsAbs(folder) {
 			return path
 		}
