@@ -77,7 +77,7 @@ func (c *checker) token() (problem string) {
 	after := c.rest[len(word):]
 	switch {
 	case after != "" && isQuote(after[0]) && len(word) <= 2 && strings.Trim(strings.ToLower(word), "rbuft") == "":
-		length := stringLength(after, strings.ContainsAny(word, "fFtT"), 0)
+		length := stringLength(after, strings.ContainsAny(word, "fFtT"))
 		if length < 0 {
 			return "the string is not closed"
 		}
@@ -119,7 +119,7 @@ func (c *checker) symbol() (problem string) {
 	}
 	symbol := symbols[at]
 	c.rest = c.rest[len(symbol):]
-	closes := strings.Contains(")]}", symbol)
+	closes := strings.ContainsAny(symbol, ")]}")
 	switch {
 	case foreign[symbol] != "":
 		return fmt.Sprintf("Python has no %q; use %s", symbol, foreign[symbol])
@@ -127,13 +127,13 @@ func (c *checker) symbol() (problem string) {
 		return c.operand(symbol)
 	case symbol == "=" && len(c.closers) == 0 && !c.inLambda:
 		return `"=" assigns; compare with "=="`
-	case strings.Contains("([{", symbol):
+	case strings.ContainsAny(symbol, "([{"):
 		if c.closers = append(c.closers, ")]}"[strings.Index("([{", symbol)]); len(c.closers) > maxBrackets {
 			return fmt.Sprintf("the expression is nested more than %d deep", maxBrackets)
 		}
 	case closes && (len(c.closers) == 0 || c.closers[len(c.closers)-1] != symbol[0]):
 		return fmt.Sprintf("%q closes nothing", symbol)
-	case closes && !c.afterOperand && !strings.Contains("([{,:", c.last):
+	case closes && !c.afterOperand && !slices.Contains([]string{"(", "[", "{", ",", ":"}, c.last):
 		return fmt.Sprintf("a value must follow %q", c.last)
 	case closes:
 		c.closers = c.closers[:len(c.closers)-1]
@@ -163,7 +163,7 @@ func isQuote(b byte) bool { return b == '"' || b == '\'' }
 
 // stringLength measures the string at the start of text, or returns -1. Since Python 3.12 the fields of a formatted one
 // may hold strings with the same quote.
-func stringLength(text string, formatted bool, nesting int) int {
+func stringLength(text string, formatted bool) int {
 	quote := text[:1]
 	if triple := strings.Repeat(quote, 3); strings.HasPrefix(text, triple) {
 		quote = triple
@@ -173,12 +173,12 @@ func stringLength(text string, formatted bool, nesting int) int {
 		switch c := text[i]; {
 		case c == '\\' && !strings.HasPrefix(text[i:], `\{`):
 			i++
-		case fields > 0 && c == quote[0] && nesting < maxBrackets:
-			inner := stringLength(text[i:], false, nesting+1)
-			if inner < 0 {
+		case fields > 0 && isQuote(c):
+			inner := stringLength(text[i:], false)
+			if inner < 0 && c == quote[0] {
 				return -1
 			}
-			i += inner - 1
+			i += max(0, inner-1) // a lone quote of the other kind is a format's fill
 		case strings.HasPrefix(text[i:], quote):
 			return i + len(quote)
 		case c == '\n' && len(quote) == 1 && fields == 0:

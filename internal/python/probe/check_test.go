@@ -9,7 +9,7 @@ func TestCheckExpression(t *testing.T) {
 	for _, text := range []string{
 		"a.b[0].c", "x is not None and not y", "-1.5e-3 + .5 + 1. + 0x1f + 1_0j", "xs[::2], xs[1:], m[:, 0]", "f(*a, k=1, **b)", "()", "(1,)",
 		`'a' "b" rb'\''`, `f"{d["k"]!r:>{n}} {{"`, `f"{x:'>5}"`, "'''a\n'b'''", "[x for x in xs if x]", "lambda a, b=1, *, c: a", "$return.größe",
-		"(n := 1)", "a if b else ...", "x # why", "1.e3.real",
+		"(n := 1)", "a if b else ...", "x # why", "1.e3.real", `f'{"{"}'`,
 	} {
 		if err := CheckExpression(text); err != nil {
 			t.Errorf("%s: %v", text, err)
