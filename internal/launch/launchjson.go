@@ -26,7 +26,7 @@ const (
 )
 
 var (
-	takenTypes = []string{"tandem", "java"}
+	takenTypes = []string{"tandem", "java", "debugpy", "python", "node", "pwa-node"}
 	// editorsOwn are the attributes that say how a person's editor debugs.
 	editorsOwn = []string{"captures", "engine", "expiresSec", "maxLoad", "noDebug", "stepFilters", "stopOnEntry", "suspend", "workspace"}
 )
@@ -128,10 +128,14 @@ func (f launchJSON) find(name string) (entry, error) {
 			other = e
 		}
 	}
+	// A copy of another debugger's entry, made for Tandem, may have kept its name.
+	if own := slices.DeleteFunc(slices.Clone(matches), entry.isForeign); len(own) > 0 {
+		matches = own
+	}
 	compound := slices.IndexFunc(f.Compounds, func(e entry) bool { return e.isNamed(name) })
 	known := "the known ones are " + quoteNames(names)
 	if len(names) == 0 {
-		known = "no named one has the type " + strings.Join(takenTypes, " or ")
+		known = "no named one has any of the types " + strings.Join(takenTypes, ", ")
 	}
 	switch {
 	case len(matches) == 1:
@@ -162,6 +166,11 @@ func (e entry) isNamed(name string) bool {
 	return norm.NFC.String(e.text("name")) == norm.NFC.String(name)
 }
 
+func (e entry) isForeign() bool {
+	_, foreign := foreignTypes[e.text("type")]
+	return foreign
+}
+
 func (e entry) text(attribute string) string {
 	text, _ := scalar(e[attribute])
 	return text
@@ -174,6 +183,11 @@ func (e entry) configuration(vars variables, goos string) (c Configuration, err 
 	// Only a person can set a session's level, so an agent that started this one would get more than it grants.
 	if access := e.text("agentAccess"); access != "" && access != "full" {
 		return c, fmt.Errorf("its agentAccess is %.80q, so it is for a person to start in an editor; ask them", access)
+	}
+	if e.isForeign() {
+		if e, c.Notes, err = foreignTypes[e.text("type")].translate(e); err != nil {
+			return c, err
+		}
 	}
 	switch request := e.text("request"); request {
 	case "launch":
@@ -200,7 +214,7 @@ func (e entry) configuration(vars variables, goos string) (c Configuration, err 
 			*program = startAt(vars.workspace, *program)
 		}
 	}
-	c.Notes = e.notes()
+	c.Notes = append(c.Notes, e.notes()...)
 	return c, err
 }
 

@@ -175,8 +175,8 @@ func TestLaunchJSONRefusals(t *testing.T) {
 	for _, c := range []struct{ file, want string }{
 		{`{"configurations": [` + web + `, {"type": "go", "name": "Go"}, {"type": "java", "name": "Job"}]}`, `no configuration is named "App"; the known ones are "Web", "Job"`},
 		{`{"configurations": [` + strings.Repeat(web+",", maxNamesListed+2) + `]}`, `"Web", and 2 more`},
-		{`{"configurations": [null]}`, "no named one has the type tandem or java"},
-		{`{"configurations": [{"type": "node", "name": "App"}]}`, `"App" has the type "node"`},
+		{`{"configurations": [null]}`, "no named one has any of the types tandem, java, debugpy"},
+		{`{"configurations": [{"type": "go", "name": "App"}]}`, `"App" has the type "go"`},
 		{`{"configurations": [` + web + `], "compounds": [{"name": "App"}]}`, `"App" is a compound`},
 		{`{"configurations": [{"type": "java", "name": "App"}, {"type": "tandem", "name": "App"}]}`, `2 configurations are named "App"`},
 		{`{"configurations": {}}`, "arrays of objects"},
