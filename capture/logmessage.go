@@ -93,7 +93,7 @@ func expressionLength(text string, terminator byte) int {
 			}
 		case c == terminator && depth <= 0:
 			return at
-		case c == '"' || c == '\'':
+		case c == '"' || c == '\'' || c == '`':
 			quote = c
 		case c == '(' || c == '[' || c == '{':
 			depth++

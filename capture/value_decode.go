@@ -100,6 +100,10 @@ func (v *Value) restore(scalar []byte, truncated bool) {
 	}
 	v.Sized = v.Sized && v.Kind == KindUnexpanded
 	switch v.Kind {
+	case KindNull:
+		if v.Type == "undefined" {
+			v.Type, v.Text = "", v.Type
+		}
 	case KindPrimitive:
 		// A character is quoted, and so are NaN and the infinities.
 		_, size := decodeRune(v.Text)

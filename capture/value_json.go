@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -14,6 +15,9 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.appendJSON(nil), nil }
 
 func (v Value) appendJSON(out []byte) []byte {
 	out = appendQuoted(append(out, `{"kind":`...), string(v.Kind), '"')
+	if v.Kind == KindNull {
+		v.Type = cmp.Or(v.Type, v.Text) // which tells undefined from null
+	}
 	out = appendQuoted(append(out, `,"type":`...), v.Type, '"')
 	switch v.Kind {
 	case KindPrimitive, KindString, KindEnum:

@@ -26,7 +26,7 @@ func exceptionFilters() []dap.ExceptionBreakpointsFilter {
 	filter := func(id, label, description string) dap.ExceptionBreakpointsFilter {
 		return dap.ExceptionBreakpointsFilter{
 			Filter: id, Label: label, Description: description, SupportsCondition: true,
-			ConditionDescription: "Classes, an expression over e, or both: IOException, SQLException if e.getMessage() != null",
+			ConditionDescription: "Classes, an expression over e, or both: IOException, TypeError if retries > 2",
 		}
 	}
 	return []dap.ExceptionBreakpointsFilter{
@@ -131,7 +131,7 @@ func traceOut(details dap.ExceptionDetails, stack session.Stack) string {
 		if at.Source != "" && at.Line > 0 {
 			where = describeLocation(at)
 		}
-		lines = append(lines, fmt.Sprintf("\tat %s(%s)", printable(at.Class+"."+at.Method), where))
+		lines = append(lines, fmt.Sprintf("\tat %s(%s)", printable(strings.TrimPrefix(at.Class+"."+at.Method, ".")), where))
 	}
 	if left := stack.Total - len(stack.Frames); left > 0 {
 		lines = append(lines, fmt.Sprintf("\t... %d more", left))

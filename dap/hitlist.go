@@ -57,8 +57,9 @@ func encodeHit(hit capture.Hit, path string) json.RawMessage {
 // for one lone surrogate.
 func forEditors(v capture.Value) capture.Value {
 	if v.Kind == capture.KindPrimitive {
-		n, err := strconv.ParseInt(v.Text, 10, 64)
-		v.Textual = v.Textual || err == nil && (n > maxExactNumber || n < -maxExactNumber)
+		// A whole number beyond 64 bits gives the nearest that fits.
+		n, _ := strconv.ParseInt(v.Text, 10, 64)
+		v.Textual = v.Textual || n > maxExactNumber || n < -maxExactNumber
 	}
 	if !utf8.ValidString(v.Text) {
 		v.Text, v.Note = spellSurrogates(v.Text), strings.TrimPrefix(v.Note+"; lone surrogates are spelled out", "; ")

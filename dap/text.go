@@ -49,7 +49,9 @@ func counted(n int, one, several string) string {
 // lastWord returns what follows the last dot, such as a class's simple name.
 func lastWord(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
-func methodName(class, method string) string { return printable(lastWord(class) + "." + method) }
+func methodName(class, method string) string {
+	return printable(strings.TrimPrefix(lastWord(class)+"."+method, "."))
+}
 
 func describeLocation(at target.Location) string {
 	if at.Source == "" || at.Line < 1 {
