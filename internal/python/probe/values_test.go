@@ -95,6 +95,7 @@ func TestValuesAndLevels(t *testing.T) {
 		{safe, `order.a.b.c.d.e.f`, `depth_limit the path has 6 segments…`, ""},
 		{safe, `n / zero`, `error ZeroDivisionError: division by zero`, ""},
 		{safe, `order.__code, Color.GREEN.value, "$return"`, `[7, "g", "$return"]`, ""},
+		{safe, `dict(zip("ab", xs)), proxy.get("a"), Color["RED"], "100000%% 1234567" % ()`, `[{"a"=3, "b"=1}, 1, RED, "100000% 1234567"]`, ""},
 		{safe, `$return`, `not_found $return has a value only where a function returns`, ""},
 		{safe, `[i.sku for i in sorted(order.items, key=lambda i: -i.qty) if i.qty > 1]`, `["jam", "tea"]`, ""},
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict, namedtuple
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, MethodType, ModuleType
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 from .classes import MISSING, class_of, described, is_a, module_of, namespace_of
 from .inert import EQUATING, SCALARS, is_native, is_trusted, own_method, own_method_within, require_inert
@@ -52,25 +52,30 @@ def run_getattr(scope: Scope, value: object, name: str) -> Any:
 
 
 def _quotes_field(owner: object, name: str, text: Any) -> bool:
-    fields = shape_of(owner).fields(owner)
-    if any(field == name and member is text for field, member in fields):
+    """Whether the text that a property gave holds one of its object's secrets."""
+    known = class_of(owner)
+    own = known.dict_of(owner)
+    if own.get(name) is text or not (known.slots or any(map(names_secret, list(own)))):
         return False
-    return any(
-        names_secret(field) and type(held) is type(text) and held and held in text
-        for field, held in fields
-        if id(type(held)) in SCALARS
-    )
+    secrets = [held for field, held in shape_of(owner).fields(owner) if names_secret(field) and field != name]
+    return any(type(held) is type(text) and id(type(held)) in SCALARS and held and held in text for held in secrets)
 
 
 def attribute(scope: Scope, value: Any, name: str) -> Any:
+    if name in ("get", "keys", "values", "items") and is_a(unwrapped(value), dict):
+        value = unwrapped(value)  # a mappingproxy passes these on
     known = class_of(value)
     hook = known.lookup("__getattribute__")
     if hook is not _ORDINARY_LOOKUP and not is_native(hook):
         if type(value) is MethodType and name in ("__self__", "__func__"):
             return getattr(value, name)
         if unwrapped(value) is value:
-            return _ask(scope, value, name, f"{known.name}.__getattribute__", "read the whole object, which shows its fields")
+            return _ask(
+                scope, value, name, f"{known.name}.__getattribute__", lambda: "read the whole object, which shows its fields"
+            )
     stored = known.lookup(name)
+    if type(stored) is property and scope.level > SAFE:
+        return _ask(scope, value, name, "")
     if stored is MISSING or not _overrides_instance(stored):
         if is_a(value, type):
             inherited = _class_member(value, name)
@@ -86,9 +91,9 @@ def attribute(scope: Scope, value: Any, name: str) -> Any:
         except _Unset:
             pass
     if known.lookup("__getattr__") is not MISSING and not is_enum_class(value):
-        return _ask(scope, value, name, f"{known.name}.__getattr__", no_attribute(value, name).message)
+        return _ask(scope, value, name, f"{known.name}.__getattr__", lambda: no_attribute(value, name).message)
     if is_a(value, ModuleType) and "__getattr__" in known.dict_of(value):
-        return _ask(scope, value, name, "the module's __getattr__", no_attribute(value, name).message)
+        return _ask(scope, value, name, "the module's __getattr__", lambda: no_attribute(value, name).message)
     raise no_attribute(value, name)
 
 
@@ -111,8 +116,8 @@ class _Unset(Exception):
     """A slot has no value."""
 
 
-def _ask(scope: Scope, value: object, name: str, what: str, instead: str) -> Any:
-    scope.require(GETTERS, f"reading {name} would run {what}", instead)
+def _ask(scope: Scope, value: object, name: str, what: str, instead: Callable[[], str] = str) -> Any:
+    scope.require(GETTERS, f"reading {name} would run {what}", instead() if scope.level == SAFE else "")
     return run_getattr(scope, value, name)
 
 
@@ -132,7 +137,10 @@ def _bind(scope: Scope, stored: Any, instance: Any, owner: type, name: str) -> A
         if type(getter) is FunctionType and getter.__globals__.get("__name__") == "enum":
             return class_of(instance).dict_of(instance)[f"_{name}_"]
     subject = owner if instance is None else instance
-    behind = f"read _{name} instead" if f"_{name}" in names_in(subject) else "read the fields behind it"
+
+    def behind() -> str:
+        return f"read _{name} instead" if f"_{name}" in names_in(subject) else "read the fields behind it"
+
     return _ask(scope, subject, name, f"a {class_of(stored).name.rpartition('.')[2]} of {described(owner).name}", behind)
 
 
@@ -140,7 +148,7 @@ def _binds_alone(stored: Any, name: str) -> bool:
     kind = type(stored)
     if kind is GetSetDescriptorType:
         ordinary_dict = name == "__dict__" and (stored.__doc__ or "").startswith("dictionary for inst")
-        lazy = name in ("__doc__", "__annotations__", "__qualname__") and stored.__objclass__ is not FunctionType
+        lazy = name in ("__doc__", "__annotations__") and stored.__objclass__ is not FunctionType
         return ordinary_dict or (is_trusted(stored.__objclass__) and not lazy)
     if kind is classmethod:  # before Python 3.13 it can wrap a property
         return type(stored.__func__) is FunctionType
@@ -187,7 +195,7 @@ def no_key(scope: Scope, value: Any, key: Any) -> Absent:
 
 
 def item(scope: Scope, value: Any, key: Any) -> Any:
-    value = unwrapped(value)
+    value = namespace_of(value).get("_member_map_", value) if is_enum_class(value) else unwrapped(value)
     found = own_method(value, ("__getitem__",)) or ("__class_getitem__" if is_a(value, type) else "")
     if found:
         scope.require(GETTERS, f"indexing would run {found}", "read its fields")

@@ -19,17 +19,20 @@ from .shapes import unwrapped
 Guard = Callable[..., Any]  # of the scope, the function, and its arguments
 _guards: dict[int, Guard] = {}
 _NUMERIC = (*CONVERTING, "__abs__", "__divmod__", "__rdivmod__", "__buffer__")
+_SIZED = {id(cls) for cls in (str, bytes, list, tuple, dict, set)}
 _add = binary("add")
 
 
 class Lambda:
     """A lambda of the expression. Its body is interpreted under the same level."""
 
+    __slots__ = ("__run__",)
+
     def __init__(self, run: Callable[..., Any]) -> None:
-        self.run = run
+        self.__run__ = run  # a name that no value tree shows
 
     def __call__(self, *args: Any) -> Any:
-        return self.run(*args)
+        return self.__run__(*args)
 
 
 def _guarding(*functions: object) -> Callable[[Guard], Guard]:
@@ -41,6 +44,8 @@ def _guarding(*functions: object) -> Callable[[Guard], Guard]:
 
 
 def call(scope: Scope, function: Any, /, *args: Any, **named: Any) -> Any:
+    if function is len and len(args) == 1 and id(type(args[0])) in _SIZED and not named:
+        return len(args[0])
     if any(map(names_secret, args)):
         scope.secret = True
     if scope.level == EVAL:
@@ -164,7 +169,8 @@ def pairs_of(scope: Scope, mapping: Any) -> Any:
 
 @_guarding(dict)
 def _dict(scope: Scope, _: Any, source: Any = (), /, **named: Any) -> Any:
-    if class_of(source).lookup("keys") is not MISSING or own_method(source, ("__getattr__", "__getattribute__")):
+    could_have_keys = class_of(source).lookup("keys") is not MISSING or own_method(source, ("__getattr__", "__getattribute__"))
+    if could_have_keys and id(source) not in scope.iterators:
         return dict(pairs_of(scope, source), **named)
     pairs = [list(iterate(scope, pair)) for pair in iterate(scope, source)]
     hashable(scope, [pair[:1] for pair in pairs])
@@ -245,16 +251,14 @@ _CODECS = ("utf8", "ascii", "latin1", "strict", "replace", "ignore")
 
 
 def _is_reading_method(method: Any) -> bool:
-    owner, name = unwrapped(method.__self__), method.__name__
+    owner, name = method.__self__, method.__name__
     if module_of(type(owner)) in ("datetime", "decimal"):
         return name in _VALUE_METHODS
-    if owner is not method.__self__ and type(owner) is not dict:
-        return False
     return any(is_a(owner, classes) and name in names for classes, names in _METHODS)
 
 
 def _method(scope: Scope, method: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
-    owner, name = unwrapped(method.__self__), method.__name__
+    owner, name = method.__self__, method.__name__
     if is_a(owner, dict):
         if name == "get" and 1 <= len(args) <= 2 and not named:
             return dict.get(stored_keys(scope, owner, args[0]), *args)

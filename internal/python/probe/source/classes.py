@@ -7,6 +7,7 @@ classes by identity, keys them by id, and reads them through the descriptors of 
 from __future__ import annotations
 
 import ctypes
+import gc
 import sys
 from functools import cached_property
 from types import GetSetDescriptorType, MemberDescriptorType, MethodDescriptorType, WrapperDescriptorType
@@ -77,6 +78,9 @@ class Class:
         )
         self._has_dict = _dict_offset(cls) != 0 and not issubclass(cls, type)
         self._dict_descriptor = self._find_dict_descriptor()
+        # The namespaces themselves, which are quicker to search than their proxies.
+        self.own_namespaces = [gc.get_referents(namespace)[0] for namespace in self.namespaces[:-1]]
+        self.read_dict = self._dict_descriptor.__get__ if self._has_dict and self._dict_descriptor is not None else None
 
     def _find_dict_descriptor(self) -> Any:
         for namespace in self.namespaces:
@@ -117,3 +121,16 @@ def described(cls: type) -> Class:
 
 def class_of(value: object) -> Class:
     return described(type(value))
+
+
+def plain_field(value: object, name: str) -> Any:
+    """The short way to most attributes: one in the object's dict, of which its class knows nothing. Otherwise MISSING."""
+    cls = type(value)
+    known = _classes.get(id(cls))
+    if known is None or known.read_dict is None or known.mro is not mro_of(cls):
+        return MISSING
+    for namespace in known.own_namespaces:
+        if name in namespace or "__getattribute__" in namespace:
+            return MISSING
+    own = known.read_dict(value)
+    return own.get(name, MISSING) if type(own) is dict else MISSING

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, Callable, Dict, Iterator
 
 from . import access, calls, operators
-from .classes import MISSING, class_of, short_name
+from .classes import MISSING, class_of, plain_field, short_name
 from .places import class_of_code, mangled
 from .scope import EVAL, Absent, Failure, Scope, Unbound, nearest, parameters
 from .secrecy import is_secret_pair, names_secret
@@ -103,7 +103,7 @@ class Compiler(ast.NodeVisitor):
         return self.visit(node.value)  # type: ignore[no-any-return]
 
     def visit_Name(self, node: ast.Name) -> Run:
-        name = node.id
+        name, private = node.id, is_private(node.id)
         special = next((written for written in STAND_INS if stand_in(written) == name), "")
 
         def bound(scope: Scope, _: Inner) -> Any:
@@ -115,11 +115,8 @@ class Compiler(ast.NodeVisitor):
         def run(scope: Scope, inner: Inner) -> Any:
             if name in inner:
                 return inner[name]
-            try:
-                return scope.locals[name]
-            except KeyError:
-                pass
-            return _variable(scope, name)
+            found = MISSING if private else scope.find(name)
+            return _variable(scope, name) if found is MISSING else found
 
         return bound if special else run
 
@@ -129,6 +126,9 @@ class Compiler(ast.NodeVisitor):
 
         def run(scope: Scope, inner: Inner) -> Any:
             owner = base(scope, inner)
+            found = MISSING if private else plain_field(owner, name)
+            if found is not MISSING:
+                return found
             if owner is None and not hasattr(None, name):
                 raise _null_break(text, node.value)
             read = access.run_getattr if scope.level == EVAL else access.attribute
@@ -250,8 +250,13 @@ class Compiler(ast.NodeVisitor):
         return run
 
     def visit_Call(self, node: ast.Call) -> Run:
-        callee, positional = self.visit(node.func), self._elements(node.args)
+        callee = self.visit(node.func)
         keywords = [(keyword.arg, self.visit(keyword.value)) for keyword in node.keywords]
+
+        if len(node.args) == 1 and not keywords and not isinstance(node.args[0], ast.Starred):
+            only = self.visit(node.args[0])
+            return lambda scope, inner: calls.call(scope, callee(scope, inner), only(scope, inner))
+        positional = self._elements(node.args)
 
         def run(scope: Scope, inner: Inner) -> Any:
             function, args = callee(scope, inner), positional(scope, inner)

@@ -17,7 +17,8 @@ from .shapes import KEYS, VIEWS, secrets_in, shape_of, unwrapped, viewed
 
 MAX_BITS = 100_000
 _TEXTS_TRACED = 1000
-_WIDE_FIELD = re.compile(r"%(\([^)]*\))?[-#0 +]*(\d*\.)?(\*|\d{6})")
+_WIDE_FIELD = re.compile(r"%(\([^)]*\))?[-#0 +]*(\d*\.)?\d{6}")
+_GIVEN_WIDTH = re.compile(r"%[-#0 +]*(\d*\.)?\*")
 _WIDE_SPEC = re.compile(r"\d{6}")
 
 BINARY = {
@@ -190,9 +191,11 @@ def _require_showable(scope: Scope, value: Any) -> None:
 
 
 def _percent(scope: Scope, template: Any, values: Any) -> Any:
-    if _WIDE_FIELD.search(_plain_text(template)):
+    if _WIDE_FIELD.search(_plain_text(template).replace("%%", "")):
         raise too_large()
     if scope.level < EVAL:
+        if _GIVEN_WIDTH.search(_plain_text(template)):
+            scope.require(EVAL, "a width of * has no bound", "write the number")
         require_inert(scope, EVAL, template, ("__mod__",))
         require_inert(scope, EVAL, values, ("__rmod__", "__getitem__", "__missing__"), deep=False)
         require_inert(scope, GETTERS, values, ("__index__", "__int__", "__float__", "__bytes__", "__buffer__"))

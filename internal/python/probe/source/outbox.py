@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import json.encoder
 from _thread import RLock  # type: ignore[attr-defined]
 from time import monotonic, sleep
 from typing import Any, Callable
@@ -13,7 +13,13 @@ _MESSAGE = 1 << 20
 _LONGEST_WAIT = 10.0
 _WAIT_STEP = 0.005
 
-encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+# json.dumps would make such an encoder anew for each hit.
+_json: Any = json.encoder
+_chunks = _json.c_make_encoder(None, None, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
+
+
+def encode(value: object) -> str:
+    return "".join(_chunks(value, 0))
 
 
 class Outbox:

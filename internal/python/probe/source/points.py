@@ -95,7 +95,7 @@ class Point:
     def hit(self, scope: Scope, stack: Stack | None = None) -> Hit:
         thread, name = self.around.thread()
         hit: Hit = {
-            "time": round(time() * 1000, 3),
+            "time": time() * 1000,
             "thread": thread,
             "threadName": name,
             "at": place_of(*stack[0]) if stack else place_of(scope.frame),

@@ -119,7 +119,7 @@ class Scope:
         if name in self.locals:
             return self.locals[name]
         code = self.frame.f_code
-        if code.co_flags & CO_OPTIMIZED and name in code.co_varnames + code.co_cellvars + code.co_freevars:
+        if code.co_flags & CO_OPTIMIZED and (name in code.co_varnames or name in code.co_cellvars or name in code.co_freevars):
             raise Unbound(f"{name} has no value at this line")  # and a global of that name is another variable
         found = dict.get(self.frame.f_globals, name, MISSING)
         return dict.get(self.frame.f_builtins, name, MISSING) if found is MISSING else found
