@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -45,7 +46,7 @@ func (n Names) spell(name string) (text, absent string) {
 	}
 	parts := strings.Split(text, ".")
 	switch {
-	case parts[0] != "this" && !isIdentifier(parts[0]) || slices.ContainsFunc(parts[1:], func(part string) bool { return !isIdentifier("_" + part) }):
+	case parts[0] != "this" && !isIdentifier(parts[0]) || slices.ContainsFunc(parts[1:], isNoProperty):
 		return "", name + " is not in the compiled code here; build without minifying to read it"
 	case slices.Contains(n.Dead, parts[0]):
 		return "", name + " is not initialised yet; read it on a later line"
@@ -53,14 +54,22 @@ func (n Names) spell(name string) (text, absent string) {
 	return text, ""
 }
 
+func isNoProperty(name string) bool {
+	return !isIdentifier(name + "_") || name == "" // a keyword can be one
+}
+
 func (n Names) hint(name string) string {
 	if slices.Contains(n.Known, name) {
 		return ": the engine keeps a variable of an outer function only if an inner function uses it"
 	}
+	return cmp.Or(n.nearest(name), "; a variable of an outer function can be read only if an inner function uses it")
+}
+
+func (n Names) nearest(name string) string {
 	if near := suggest.NearestBy(name, n.Known, 3, func(known string) string { return known }); len(near) > 0 {
 		return "; did you mean " + strings.Join(near, ", ") + "?"
 	}
-	return "; a variable of an outer function can be read only if an inner function uses it"
+	return ""
 }
 
 // expression is Expression of types.d.ts.

@@ -60,6 +60,7 @@ func (p *parser) declarators(kind Binding, in inOperator) (all []*Variable) {
 func (p *parser) pattern(kind Binding) []*Variable {
 	mark := len(p.targets)
 	if p.at(js.OpenBracketToken) || p.at(js.OpenBraceToken) {
+		defer p.forgetValues(p.next.Start)
 		p.primary()
 	} else {
 		p.name()
@@ -164,7 +165,7 @@ func (p *parser) moduleName() {
 	p.expect(js.StringToken)
 	if (p.at(js.WithToken) || p.word() == "assert" && !p.next.newline) && p.peek().kind == js.OpenBraceToken {
 		p.advance()
-		p.value(withIn)
+		p.forgetValues(p.value(withIn).Start)
 	}
 	p.semicolon()
 }

@@ -32,7 +32,7 @@ func (p *parser) sequence(in inOperator) {
 // element reads an expression without commas, and keeps its targets. An outline has no use for the precedence of operators.
 func (p *parser) element(in inOperator) {
 	p.descend()
-	defer func() { p.depth-- }()
+	defer func(start int) { p.depth--; p.noteValue(start, false) }(p.next.Start)
 	if p.function != nil && p.function.Generator && p.take(js.YieldToken) {
 		p.suspends()
 		if !p.next.newline && (p.take(js.MulToken) || startsOperand(p.next.kind)) {
@@ -44,10 +44,12 @@ func (p *parser) element(in inOperator) {
 	params := p.operand()
 	switch last := p.previous; {
 	case p.at(js.ArrowToken) && params != nil:
+		p.forgetValues(start.Start)
 		p.arrow(start, params, mark, in)
 		return
 	case isAssignment(p.next.kind):
 		p.assignTargets(mark)
+		p.forgetValues(start.Start)
 		p.advance()
 		if value := p.value(in); js.IsIdentifierName(last.kind) || last.kind == js.PrivateIdentifierToken {
 			p.christen(value, last)
@@ -56,7 +58,10 @@ func (p *parser) element(in inOperator) {
 	}
 	for isBinary(p.next.kind) || bool(in) && p.at(js.InToken) {
 		p.advance()
-		p.operand()
+		first := p.next
+		if p.operand(); first.kind != js.PrivateIdentifierToken && !p.afterCount() {
+			p.noteValue(first.Start, true)
+		}
 		p.targets = p.targets[:mark]
 	}
 	if p.take(js.QuestionToken) {
@@ -70,22 +75,32 @@ func (p *parser) element(in inOperator) {
 // operand reads one with its prefixes and suffixes. If an arrow may follow, it returns what would be its Params.
 func (p *parser) operand() (params []string) {
 	start, mark := p.next.Start, len(p.targets)
-	counts := false
+	counts, refers, awaited := false, false, 0
 	for p.atPrefix() {
+		refers = p.at(js.TypeofToken) || p.at(js.DeleteToken)
 		counts = p.at(js.IncrToken) || p.at(js.DecrToken)
 		if p.advance(); p.previous.kind == js.AwaitToken {
 			p.suspends()
+			awaited = p.next.Start
 		}
 	}
 	prefixed := p.next.Start != start
+	grouped := p.at(js.OpenParenToken)
 	params = p.primary()
 	plain := p.previous
+	if grouped && (refers || p.atCall()) {
+		p.forgetValues(start)
+	}
 	for p.suffix(plain) {
 		p.targets, params = p.targets[:mark], nil
 	}
 	if !p.next.newline && (p.take(js.IncrToken) || p.take(js.DecrToken)) || counts {
 		p.assignTargets(mark)
+		p.forgetValues(start)
 		prefixed = true
+	}
+	if awaited > 0 && !p.afterCount() {
+		p.Awaited = append(p.Awaited, p.since(awaited))
 	}
 	if prefixed {
 		p.targets, params = p.targets[:mark], nil
@@ -155,7 +170,7 @@ func (p *parser) primary() (params []string) {
 			return []string{p.Slice(p.previous.Span)}
 		}
 	case kind == js.OpenParenToken:
-		return p.list()
+		return p.group()
 	case kind == js.OpenBracketToken:
 		for p.advance(); p.until(js.CloseBracketToken); p.comma(js.CloseBracketToken) {
 			if !p.at(js.CommaToken) {

@@ -9,7 +9,12 @@ import (
 // staticBlock is the Name of a class's static block.
 const staticBlock = "<static>"
 
-type class struct{ name string }
+type class struct {
+	// Span is that of its braces.
+	Span
+	name     string
+	privates []string
+}
 
 // definition is a function or a class.
 type definition struct {
@@ -51,7 +56,7 @@ func (p *parser) inFunction(f *Function, params int, read func()) {
 	}
 	p.surroundings = outer
 	if f.Span = p.since(f.Start); f.Name == "" {
-		p.anonymous = definition{Span: f.Span, function: f}
+		p.anonymous, p.nameless = definition{Span: f.Span, function: f}, f.Span
 	}
 }
 
@@ -59,6 +64,7 @@ func (p *parser) parametersAndBody(f *Function) {
 	p.inFunction(f, p.next.Start, func() {
 		mark := len(p.targets)
 		f.Params = p.list()
+		p.forgetValues(f.Start)
 		p.declareTargets(mark, Parameter)
 		p.functionBody(f)
 	})
@@ -125,11 +131,14 @@ func (p *parser) classLiteral(kind Binding) {
 			declared = p.pattern(kind)
 		}
 		if p.take(js.ExtendsToken) {
-			p.value(withIn)
+			p.forgetValues(p.value(withIn).Start)
 		}
-		p.class = c
+		p.class, c.Start = c, p.next.Start
 		for p.expect(js.OpenBraceToken); p.until(js.CloseBraceToken); {
 			p.classMember()
+		}
+		if c.End = p.previous.End; len(c.privates) > 0 {
+			p.classes = append(p.classes, c)
 		}
 		for _, v := range declared {
 			v.Ready = p.previous.End
@@ -137,7 +146,7 @@ func (p *parser) classLiteral(kind Binding) {
 	})
 	p.depth--
 	if p.class = outer; c.name == "" {
-		p.anonymous = definition{Span: p.since(start), class: c}
+		p.anonymous, p.nameless = definition{Span: p.since(start), class: c}, p.since(start)
 	}
 }
 
@@ -153,7 +162,11 @@ func (p *parser) classMember() {
 		return
 	}
 	p.modifier(js.StaticToken)
-	if key, isMethod := p.member(start); !isMethod {
+	key, isMethod := p.member(start)
+	if key.kind == js.PrivateIdentifierToken {
+		p.class.privates = append(p.class.privates, p.Slice(key.Span))
+	}
+	if !isMethod {
 		if p.take(js.EqToken) {
 			value := p.value(withIn)
 			p.christen(value, key)

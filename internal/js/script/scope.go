@@ -31,6 +31,8 @@ type Variable struct {
 	Declared, Ready int
 	// Assigned says that something besides its declaration gives it a value.
 	Assigned bool
+	// Repeated says that its scope declares it more than once.
+	Repeated bool
 	// Function is nil at the top level.
 	Function *Function
 
@@ -121,7 +123,7 @@ func (s *Script) referencesIn(span Span) []reference {
 
 func (s *scope) declare(name string, kind Binding, at int) *Variable {
 	if v := s.byName[name]; v != nil {
-		v.Assigned = true
+		v.Assigned, v.Repeated = true, true
 		return v
 	}
 	if s.byName == nil {

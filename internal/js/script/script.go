@@ -129,7 +129,11 @@ type Script struct {
 	Functions  []*Function
 	// Suspensions are the offsets of the await keywords at the top level.
 	Suspensions []int
+	// Values and Awaited are in the order of their ends. Awaited are the operands of await.
+	Values  []Value
+	Awaited []Span
 
+	classes    []*class // those with #names
 	scopes     []*scope
 	references []reference
 	fields     map[*Function][]Span // the initialisers of the classes directly in each function

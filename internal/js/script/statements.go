@@ -15,6 +15,8 @@ type parser struct {
 	targets []int
 	// anonymous is the last function or class without a name.
 	anonymous definition
+	// nameless is its span with any parentheses, and lastElement that of the last expression without commas.
+	nameless, lastElement Span
 }
 
 // surroundings are what the parser is inside of.
@@ -183,7 +185,7 @@ func (p *parser) cases() {
 	for p.expect(js.OpenBraceToken); p.until(js.CloseBraceToken); {
 		if !p.take(js.DefaultToken) {
 			p.expect(js.CaseToken)
-			p.expression()
+			p.forgetValues(p.expression().Start)
 		}
 		p.expect(js.ColonToken)
 		p.statements(false)
@@ -225,6 +227,7 @@ func (p *parser) forLoop(s *Statement) {
 	}
 	if p.take(js.InToken) || p.take(js.OfToken) {
 		p.assignTargets(mark)
+		p.forgetValues(s.Start)
 		s.Kind, s.Value = ForEach, p.expression()
 		for _, v := range declared {
 			v.Ready, v.Assigned = s.Value.End, v.Assigned || v.Kind == Var

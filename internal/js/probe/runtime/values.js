@@ -29,6 +29,13 @@ const hole = { kind: 'n', type: '', text: '<empty>' };
 /** @type {Absence} */
 const unreadable = { kind: 'u', type: '', text: '<not initialised, or not kept by the engine>' };
 
+/**
+ * A host that cannot tell a Proxy may know a way to the object behind some.
+ * @type {(value: unknown) => unknown}
+ */
+// eslint-disable-next-line prefer-const -- the runtime for web pages sets it
+let unwrapped = (value) => value;
+
 /** @type {(name: string, value: unknown) => Member} */
 const member = (name, value) => ({ name, value, absence: null });
 
@@ -42,6 +49,8 @@ function ownMember(object, key) {
   try {
     if (isLazyStack(object, key)) return { name, value: undefined, absence: notRun };
     const found = describe(object, key);
+    // Only a Proxy has a property that nothing describes. The arrays of MobX do.
+    if (!found && !lookUp(object, key) && key in object) return member(name, /** @type {any} */ (object)[key]);
     if (!found) return { name, value: undefined, absence: hole };
     if (isData(found)) return member(name, found.value);
     return { name, value: undefined, absence: found.get ? notRun : null };
@@ -134,6 +143,7 @@ class Renderer {
    * @param {boolean} shallow a plain object shows only its direct fields
    */
   render(root, secret, shallow) {
+    root.value = unwrapped(root.value);
     if (shallow && isObject(root.value) && shapeOf(root.value) === 'object') this.maxDepth = min(1, this.maxDepth);
     /** @type {Branch} */
     const top = { member: root, parent: null, depth: 0, json: '', children: [] };
@@ -152,6 +162,7 @@ class Renderer {
 
   /** @param {Branch} branch */
   read(branch) {
+    branch.member.value = unwrapped(branch.member.value);
     const { value, absence } = branch.member;
     if (absence) return `"k":"${absence.kind}","t":"${absence.type}","v":${quote(absence.text)}`;
     if (!isObject(value)) return this.primitive(value, typeof value);
