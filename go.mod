@@ -26,6 +26,7 @@ require (
 require (
 	github.com/coder/websocket v1.8.16 // indirect
 	github.com/tdewolff/parse/v2 v2.25.0 // indirect
+	golang.org/x/net v0.65.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	rsc.io/qr v0.2.0 // indirect
 )
