@@ -169,6 +169,13 @@ linters:
             - github.com/tandem-debug/tandem/internal/hub$
             - github.com/tandem-debug/tandem/internal/printable$
           deny: *ours
+        doctor-of-scripts:
+          list-mode: lax
+          files: ["${base-path}/internal/doctor/scripts/**", "!$test"]
+          allow:
+            - github.com/tandem-debug/tandem/internal/doctor$
+            - github.com/tandem-debug/tandem/internal/python/pycmd$
+          deny: *ours
         doctor-of-java:
           list-mode: lax
           files: ["${base-path}/internal/doctor/java/**", "!$test"]

@@ -25,7 +25,7 @@ func lookupTools() []tool {
 	return []tool{
 		{
 			name: "list_debuggable_jvms", effect: reads, run: listJVMs, params: takes(maxBytesArg),
-			doc: "List this machine's JVMs and their debug ports.",
+			doc: "List local JVM, Python and Node.js debug ports.",
 		},
 		{
 			name: "resolve_class", effect: reads, run: inSession(resolveClass), params: takes(patternArg, proxiesArg, maxBytesArg),
@@ -42,7 +42,7 @@ func lookupTools() []tool {
 func listJVMs(ctx context.Context, c *call) (reply, error) {
 	processes, err := c.client.Discover(ctx)
 	return reply{
-		items: len(processes), rest: leftOut(len(processes), "JVMs", "raise max_bytes"),
+		items: len(processes), rest: leftOut(len(processes), "processes", "raise max_bytes"),
 		show: func(v view) fields {
 			return fields{{"count", v.items}, {"processes", each(first(v, processes), describeProcess)}}
 		},

@@ -64,6 +64,10 @@ func TestDoctor(t *testing.T) {
 		"nothing on PATH": {func(m *machine) { m.set("PATH", m.TempDir()) }, 0, []string{"warning PATH has no tandem", "ok Hub none is running"}},
 		"another on PATH": {func(m *machine) { m.set("PATH", m.script("tandem", "echo tandem 0.1.0")+"/bin") }, 0,
 			[]string{"warning PATH finds another binary first", "(0.1.0)"}},
+		"Python without debugpy, and Node.js": {func(m *machine) {
+			m.set("VIRTUAL_ENV", m.script("python", `printf '3.12.1\n/v/bin/python\n/v\nFalse\n'`))
+			m.set("PATH", m.script("node", `printf '22.1.0\n/n/node\ntrue\n'`)+"/bin")
+		}, 0, []string{"warning Python 3.12.1", "has no debugpy", "install debugpy", "ok Node.js 22.1.0"}},
 		"open folder":      {func(m *machine) { check(m.T, os.Chmod(m.dir, 0o755)) }, 1, []string{"broken Runtime folder", "chmod 700"}},
 		"folder in a file": {func(m *machine) { m.set("TANDEM_RUNTIME_DIR", os.DevNull+"/hub") }, 1, []string{"broken Runtime folder", "cannot be made"}},
 		"stale socket": {func(m *machine) {

@@ -7,8 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-debug/tandem/internal/hub"
+	"github.com/tandem-debug/tandem/internal/js"
 	"github.com/tandem-debug/tandem/internal/jvm"
 	"github.com/tandem-debug/tandem/internal/overview"
+	"github.com/tandem-debug/tandem/internal/python"
 )
 
 func statusCommand() *cobra.Command {
@@ -45,11 +47,13 @@ func statusCommand() *cobra.Command {
 func processesCommand() *cobra.Command {
 	asJSON := false
 	cmd := &cobra.Command{
-		Use: "processes", Short: "List the JVMs on this machine, and whether each can be attached to", Args: cobra.NoArgs,
+		Use: "processes", Short: "List the JVMs and the Python and Node.js processes on this machine, and whether each can be attached to", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return overview.Processes(cmd.Context(), cmd.OutOrStdout(), overview.Runtime{
-				Name: "jvm", Discover: jvm.New(logrus.New()).Discover,
-				Option: "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:5005",
+			log := logrus.New()
+			return overview.Processes(cmd.Context(), cmd.OutOrStdout(), []overview.Runtime{
+				{Name: "jvm", Discover: jvm.New(log).Discover, Option: "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:5005"},
+				{Name: "python", Discover: python.New(log).Discover, Option: "-m debugpy --listen 127.0.0.1:5678"},
+				{Name: "node", Discover: js.New(log).Discover, Option: "--inspect=127.0.0.1:9229"},
 			}, asJSON)
 		},
 	}

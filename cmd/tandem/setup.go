@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/doctor"
 	"github.com/tandem-debug/tandem/internal/doctor/java"
+	"github.com/tandem-debug/tandem/internal/doctor/scripts"
 	"github.com/tandem-debug/tandem/internal/setup"
 )
 
@@ -43,13 +44,14 @@ func setupCommand() *cobra.Command {
 
 func doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Check the JDK, the hub and versions, and say what to do", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check the JDK, Python, Node.js, the hub and versions, and say what to do", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			executable, err := os.Executable()
 			if err != nil {
 				return fmt.Errorf("cannot find Tandem's own binary: %w", err)
 			}
-			return doctor.Report(cmd.OutOrStdout(), slices.Concat(doctor.Install(cmd.Context(), executable, build()), java.Check(cmd.Context())))
+			others := scripts.Check(cmd.Context())
+			return doctor.Report(cmd.OutOrStdout(), slices.Concat(doctor.Install(cmd.Context(), executable, build()), java.Check(cmd.Context(), others), others))
 		},
 	}
 }

@@ -24,6 +24,8 @@ func watchCommand() *cobra.Command {
 		Use:   "watch FILE:LINE EXPR... [-- COMMAND...]",
 		Short: "Print values each time a line is reached, in a command that it runs or a program that it attaches to",
 		Example: "  tandem watch Order.java:42 order.id 'items.size()' -- mvn test\n" +
+			"  tandem watch cart.py:17 'len(items)' -- pytest\n" +
+			"  tandem watch cart.ts:23 items.length -- npm test\n" +
 			"  tandem watch Order.java:42 total --condition 'total < 0' --attach :5005 --json",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if err := readWatchArguments(&request, args, cmd.ArgsLenAtDash(), attach); err != nil {

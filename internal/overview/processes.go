@@ -27,13 +27,16 @@ type processInfo struct {
 	Reason     string `json:"reason,omitempty"`
 }
 
-// Processes prints the runtime's processes on this machine, and whether a debugger can attach to each.
-func Processes(ctx context.Context, out io.Writer, runtime Runtime, asJSON bool) error {
-	found, err := runtime.Discover(ctx)
-	if err != nil {
-		return err
+// Processes prints the runtimes' processes on this machine, and whether a debugger can attach to each.
+func Processes(ctx context.Context, out io.Writer, runtimes []Runtime, asJSON bool) (err error) {
+	processes := []processInfo{}
+	for _, runtime := range runtimes {
+		found, err := runtime.Discover(ctx)
+		if err != nil {
+			return err
+		}
+		processes = append(processes, each(found, runtime.processOut)...)
 	}
-	processes := each(found, runtime.processOut)
 	text := describeProcesses(processes)
 	if asJSON {
 		if text, err = printable.JSON(map[string]any{"processes": processes}); err != nil {

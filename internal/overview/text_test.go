@@ -35,7 +35,7 @@ func TestProcessesSayWhyNot(t *testing.T) {
 		}, nil
 	}}
 	var out strings.Builder
-	if err := Processes(t.Context(), &out, runtime, false); err != nil {
+	if err := Processes(t.Context(), &out, []Runtime{runtime}, false); err != nil {
 		t.Fatal(err)
 	}
 	want := `PID  RUNTIME  NAME        PORT  ATTACHABLE

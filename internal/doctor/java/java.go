@@ -28,7 +28,14 @@ const (
 )
 
 // Check finds java as a launch from this process would, and starts it under its debug agent.
-func Check(ctx context.Context) []doctor.Finding { return check(ctx, launch.Spec{}) }
+// Having no JDK is only a warning where the findings of other runtimes show one that works.
+func Check(ctx context.Context, others []doctor.Finding) []doctor.Finding {
+	findings := check(ctx, launch.Spec{})
+	if hasNone := len(findings) == 1; hasNone && slices.ContainsFunc(others, func(f doctor.Finding) bool { return f.Verdict == doctor.OK }) {
+		findings[0].Verdict = doctor.Warning
+	}
+	return findings
+}
 
 func check(ctx context.Context, spec launch.Spec) []doctor.Finding {
 	java, err := jdk.FindJava(launch.Local{}, spec)
