@@ -99,3 +99,18 @@ func TestHelixStopsAtABreakpointAndContinues(t *testing.T) {
 	h.keys("c")
 	h.await("Terminated debugging session")
 }
+
+func TestHelixDebugsAScript(t *testing.T) {
+	t.Parallel()
+	r := roomWith(t, "nvim")
+	if err := os.CopyFS(r.workspace, os.DirFS(filepath.Join(jvmtest.Root(), "testdata", "vscode", "scripts"))); err != nil {
+		t.Fatal(err)
+	}
+	h := r.newHelix("basket.js")
+	h.keys("8G", "Space", "G", "b", "Escape")
+	h.await(`◯ +8 `)
+	h.keys(":debug-start main basket.js", "Enter")
+	h.await(`▶ +8 `)
+	h.keys("Space", "G", "v")
+	h.await(`net.*= 1`)
+}

@@ -30,7 +30,7 @@ func TestNeovimModuleWithoutNvimDap(t *testing.T) {
 		v.lua("require('tandem').setup({ comand = 'x' })")
 		v.lua("require('tandem').setup()")
 		v.lua("require('tandem.binary').command = 'no-such-tandem'")
-		v.lua("require('tandem.prompts').process(function(pid) assert(not pid) end)")
+		v.lua("require('tandem.prompts').process('jvm', function(pid) assert(not pid) end)")
 		contains(t, v.lua("notes"), `not comand = "x"`, "needs nvim-dap; install", "cannot run no-such-tandem; put tandem on PATH")
 		v.command("checkhealth tandem")
 		contains(t, v.await("vim.fn.getline(1, '$')", "cannot run no-such-tandem"), "nvim-dap is missing")
@@ -88,14 +88,14 @@ func TestNeovimModuleWithoutNvimDap(t *testing.T) {
 		own.t = t
 		service, _ := own.service()
 		v.lua("choice = '%d '", service.pid)
-		v.lua("require('tandem.prompts').process(function(pid) picked = 'pid ' .. tostring(pid) end)")
+		v.lua("require('tandem.prompts').process('jvm', function(pid) picked = 'pid ' .. tostring(pid) end)")
 		equal(t, "the answer", v.await("picked", "pid"), fmt.Sprint("pid ", service.pid))
 	})
 
 	t.Run("suggests the build's tests", func(t *testing.T) {
 		v := start(t)
 		v.command("cd %s | call writefile([], 'pom.xml') | edit src/test/java/CartTest.java", t.TempDir())
-		v.lua("require('tandem.prompts').test_command(function(command) assert(not command) end)")
+		v.lua("require('tandem.prompts').test_command('jvm', function(command) assert(not command) end)")
 		equal(t, "the suggestion", v.lua("offered"), "mvn test -Dtest=CartTest")
 	})
 }

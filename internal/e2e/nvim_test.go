@@ -3,13 +3,16 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/tandem-debug/tandem/internal/jvmtest"
+	"github.com/tandem-debug/tandem/internal/pythontest"
 )
 
 // No registry has nvim-dap, so this is the one test that CI may skip for want of a tool.
@@ -32,6 +35,7 @@ func TestNeovimWithNvimDap(t *testing.T) {
 	run("setup", "nvim", nvimSetsUp)
 	run("launch and capture", "nvim", nvimCaptures)
 	run("test command", "nvim", nvimRunsCommand)
+	run("Python and Node.js", "nvim", nvimRunsScripts)
 	run("attach and share", "sharing", nvimShares)
 	run("join", "sharing", nvimJoins)
 }
@@ -110,6 +114,32 @@ func nvimRunsCommand(t *testing.T, r *room, v neovim) {
 	v.awaitStop(r.line("last"))
 	v.lua("dap.continue()")
 	v.awaitEnd()
+}
+
+func nvimRunsScripts(t *testing.T, r *room, v neovim) {
+	programs := filepath.Join(r.workspace, ".venv", "bin")
+	if err := cmp.Or(os.CopyFS(r.workspace, os.DirFS(filepath.Join(jvmtest.Root(), "testdata", "vscode", "scripts"))),
+		os.MkdirAll(programs, 0o700), os.Symlink(pythontest.Default(t).Path, filepath.Join(programs, "python"))); err != nil {
+		t.Fatal(err)
+	}
+	v.lua("dap.configurations.python = { { name = 'Mine' } }; require('tandem').setup()")
+	equal(t, "the configurations", v.lua("vim.tbl_map(function(c) return c.name end, dap.configurations.python)"),
+		"Mine\nTandem: launch this file\nTandem: run tests\nTandem: attach to a Python process\nTandem: join the session")
+	for _, script := range []struct{ file, choice, command, values string }{
+		{"basket.py", "Tandem: run tests", "python basket.py", `[None, False, "Ada", 1.25, 1000000000000000000000000000001]`},
+		{"basket.js", "Tandem: launch", "", `[undefined, null, "Ada", 1.25, 1000000000000000000000000000000n]`},
+	} {
+		v.command("edit +8 %s", script.file)
+		v.command("TandemCapture values")
+		v.lua("keys('G'); dap.toggle_breakpoint(); choice, typed = %q, %q; dap.continue()", script.choice, script.command)
+		last, _ := strconv.Atoi(v.lua("vim.fn.line('$')"))
+		v.awaitStop(last)
+		v.awaitListed("TandemHits", "values="+script.values)
+		v.lua("answer = nil; dap.session():evaluate('basket.owner', function(_, reply) answer = '=' .. reply.result end)")
+		equal(t, "the value", v.await("answer", "="), `="Ada"`)
+		v.lua("dap.terminate()")
+		v.awaitEnd()
+	}
 }
 
 func nvimShares(t *testing.T, r *room, v neovim) {

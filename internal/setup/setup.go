@@ -43,7 +43,8 @@ func clients() []client {
 			"Without it, put this in .vscode/mcp.json in your project, beside any servers that it has. That serves only the agent."},
 		{"neovim", "lua", "Add this to your init.lua (~/.config/nvim/init.lua), after nvim-dap is loaded."},
 		{"helix", "toml", "Add this to ~/.config/helix/languages.toml, or to .helix/languages.toml in your project. Then run :debug-start.\n" +
-			"If that file has a [[language]] for java, put the debugger's tables under that one."},
+			"If that file has a [[language]] of the same name, put the debugger's tables under that one. A language has one\n" +
+			"debugger, so leave out those for which you want to keep another."},
 	}
 }
 

@@ -5,6 +5,13 @@ local text = require('tandem.text')
 
 local M = {}
 
+local JAVASCRIPT = { 'javascript', 'javascriptreact', 'typescript', 'typescriptreact' }
+local RUNTIMES = {
+  { name = 'jvm', process = 'a JVM', filetypes = { 'java', 'kotlin' } },
+  { name = 'python', process = 'a Python process', filetypes = { 'python' } },
+  { name = 'node', process = 'a Node.js process', filetypes = JAVASCRIPT },
+}
+
 ---@param start fun(adapter: table)
 local function adapter(start)
   local path, problem = binary.find()
@@ -54,10 +61,17 @@ function M.register(dap, configurations)
     return
   end
   offer(dap, 'java', { type = 'tandem', request = 'launch', name = 'Tandem: launch this file', mainClass = '${file}' })
-  for _, filetype in ipairs({ 'java', 'kotlin' }) do
-    offer(dap, filetype, { type = 'tandem', request = 'launch', name = 'Tandem: run tests', command = asking(prompts.test_command) })
-    offer(dap, filetype, { type = 'tandem', request = 'attach', name = 'Tandem: attach to a JVM', processId = asking(prompts.process) })
-    offer(dap, filetype, M.joining('auto'))
+  for _, filetype in ipairs({ 'python', unpack(JAVASCRIPT) }) do
+    offer(dap, filetype, { type = 'tandem', request = 'launch', name = 'Tandem: launch this file', program = '${file}' })
+  end
+  for _, runtime in ipairs(RUNTIMES) do
+    local command = asking(function(answer) prompts.test_command(runtime.name, answer) end)
+    local process = asking(function(answer) prompts.process(runtime.name, answer) end)
+    for _, filetype in ipairs(runtime.filetypes) do
+      offer(dap, filetype, { type = 'tandem', request = 'launch', name = 'Tandem: run tests', runtime = runtime.name, command = command })
+      offer(dap, filetype, { type = 'tandem', request = 'attach', name = 'Tandem: attach to ' .. runtime.process, processId = process })
+      offer(dap, filetype, M.joining('auto'))
+    end
   end
 end
 

@@ -15,7 +15,7 @@ local function split(list)
     if quote then
       quote = (escaped or char ~= quote) and quote or nil
       escaped = not escaped and char == '\\'
-    elseif char == '"' or char == "'" then
+    elseif char == '"' or char == "'" or char == '`' then
       quote = char
     elseif char == ',' and depth == 0 then
       table.insert(expressions, vim.trim(list:sub(start, at - 1)))

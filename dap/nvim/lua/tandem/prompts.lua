@@ -13,8 +13,9 @@ local function describe(process)
   return ('%d %s%s'):format(process.pid, name, process.attachable and '' or ' (cannot attach)')
 end
 
+---@param runtime string
 ---@param answer fun(pid: integer?)
-function M.process(answer)
+function M.process(runtime, answer)
   ---@param problem string
   local function refuse(problem)
     text.complain(problem)
@@ -26,9 +27,10 @@ function M.process(answer)
       refuse(problem or 'tandem processes printed no JSON; run :checkhealth tandem')
       return
     end
-    local processes = listing.processes ---@type tandem.Process[]
+    ---@type tandem.Process[]
+    local processes = vim.tbl_filter(function(process) return process.runtime == runtime end, listing.processes)
     if #processes == 0 then
-      refuse('no JVM is running')
+      refuse(('no %s process is running'):format(runtime))
       return
     end
     table.sort(processes, function(a, b) return a.attachable == b.attachable and a.pid > b.pid or a.attachable and not b.attachable end)
@@ -50,7 +52,7 @@ end
 
 ---The tests of the build in the current folder; only this file's, if it is a test.
 ---@return string
-local function suggested_command()
+local function jvm_tests()
   local class = vim.fn.expand('%:p'):find('[/\\]src[/\\]test[/\\]') and vim.fn.expand('%:t:r')
   if exists('pom.xml') then
     return (exists('mvnw') and './mvnw' or 'mvn') .. ' test' .. (class and ' -Dtest=' .. class or '')
@@ -60,9 +62,27 @@ local function suggested_command()
   return ''
 end
 
+---@return string
+local function python_tests()
+  local name, path = vim.fn.expand('%:t'), vim.fn.expand('%:.')
+  local is_test = name:match('^test_.*%.py$') or name:match('_test%.py$')
+  return 'python -m pytest' .. (is_test and ' ' .. (path:find("[%s']") and '"' .. path .. '"' or path) or '')
+end
+
+---@return string
+local function node_tests()
+  if not exists('package.json') then
+    return 'node --test'
+  end
+  return (exists('pnpm-lock.yaml') and 'pnpm' or exists('yarn.lock') and 'yarn' or 'npm') .. ' test'
+end
+
+local SUGGESTIONS = { jvm = jvm_tests, python = python_tests, node = node_tests }
+
+---@param runtime string
 ---@param answer fun(command: string?)
-function M.test_command(answer)
-  vim.ui.input({ prompt = 'Test command: ', default = suggested_command() }, function(command)
+function M.test_command(runtime, answer)
+  vim.ui.input({ prompt = 'Test command: ', default = SUGGESTIONS[runtime]() }, function(command)
     answer(command and command:match('%S') and command)
   end)
 end

@@ -60,6 +60,7 @@
 
 ---@class tandem.Process
 ---@field pid integer
+---@field runtime string
 ---@field name string
 ---@field attachable boolean
 ---@field reason? string

@@ -11,7 +11,10 @@ local QUOTES = {
   ['java.lang.StringBuffer'] = '"',
   ['java.lang.Character'] = "'",
   char = "'",
+  str = '"',
+  string = '"',
 }
+local NULL_WORDS = { NoneType = 'None', undefined = 'undefined' }
 
 ---The fewest digits that read back as the same number. tostring would stop at 14.
 ---@param number number
@@ -21,15 +24,19 @@ local function fraction(number)
   while digits < 17 and tonumber(('%.' .. digits .. 'g'):format(number)) ~= number do
     digits = digits + 1
   end
-  return (('%.' .. digits .. 'g'):format(number):gsub('^%-?%d+$', '%0.0'))
+  return ('%.' .. digits .. 'g'):format(number)
 end
 
 ---@param value tandem.Value
 ---@return string
 local function scalar(value)
   local plain, quote = value.value, QUOTES[value.type]
-  if type(plain) == 'number' then
-    return FRACTIONAL[value.type] and fraction(plain) or ('%.0f'):format(plain)
+  if type(plain) == 'number' and FRACTIONAL[value.type] then
+    return (fraction(plain):gsub('^%-?%d+$', '%0.0'))
+  elseif type(plain) == 'number' then
+    return plain % 1 == 0 and math.abs(plain) <= 2 ^ 53 and ('%.0f'):format(plain) or fraction(plain)
+  elseif value.type == 'bool' then
+    return plain and 'True' or 'False'
   elseif quote then
     return quote .. tostring(plain):gsub('[\\' .. quote .. ']', '\\%0') .. quote
   end
@@ -53,7 +60,7 @@ local function show(value)
   local shown
   local parts = {} ---@type string[]
   if value.kind == 'null' then
-    shown = 'null'
+    shown = NULL_WORDS[value.type] or 'null'
   elseif value.toStringValue then
     shown = value.toStringValue .. (value.totalElements and ' size=' .. value.totalElements or '')
   elseif value.elements then
