@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-debug/tandem/internal/js/cdp"
 	"github.com/tandem-debug/tandem/internal/js/probe"
 	"github.com/tandem-debug/tandem/internal/js/script"
+	"github.com/tandem-debug/tandem/internal/js/sourcemap"
 	"github.com/tandem-debug/tandem/internal/source"
 	"github.com/tandem-debug/tandem/internal/target"
 )
@@ -129,7 +130,7 @@ func (t *nodeTarget) bindScript(ctx context.Context, p *point, s *loaded) error 
 }
 
 func (t *nodeTarget) bindPlace(ctx context.Context, p *point, c copyOf) (result outcome, err error) {
-	var found []cdp.Location
+	var found []cdp.BreakLocation
 	switch {
 	case p.Place.Line > 0:
 		found, result.reason, err = t.findLine(ctx, c, p.Place.Line)
@@ -145,18 +146,19 @@ func (t *nodeTarget) bindPlace(ctx context.Context, p *point, c copyOf) (result 
 		}
 	}
 	for _, at := range found {
-		from := t.place(c.script, at)
+		inside := t.inside(ctx, c.script, at.Location, at.Type == "return")
+		from := t.place(c.script, inside)
 		if p.Place.Line > 0 {
-			from = t.originIn(c, at)
+			from = t.originIn(c, inside)
 		}
-		s := &site{point: p, script: c.script, location: t.describe(ctx, c.script, t.inside(ctx, c.script, at, p.Place.AtExit), from, "")}
+		s := &site{point: p, script: c.script, location: t.describe(ctx, c.script, inside, from, "")}
 		if !p.Place.AtExit { // a condition cannot see what is returned, so that site pauses
-			names := t.namesAt(ctx, c.script, at)
+			names := t.namesAtBreak(ctx, c.script, at.Location, at.Type == "return")
 			s.register = func(ctx context.Context, remote *probe.Remote, number int) (string, error) {
 				return remote.Site(ctx, p.ID, number, names)
 			}
 		}
-		if err := t.plant(ctx, s, at); err != nil {
+		if err := t.plant(ctx, s, at.Location); err != nil {
 			return result, err
 		}
 		result.locations = append(result.locations, s.location)
@@ -165,7 +167,7 @@ func (t *nodeTarget) bindPlace(ctx context.Context, p *point, c copyOf) (result 
 }
 
 // findLine returns the first location of a line, counted from 1, or of the next that has code. reason says if it moved, or why there is none.
-func (t *nodeTarget) findLine(ctx context.Context, c copyOf, line int) (found []cdp.Location, reason string, err error) {
+func (t *nodeTarget) findLine(ctx context.Context, c copyOf, line int) (found []cdp.BreakLocation, reason string, err error) {
 	if s := c.script; c.index < 0 && filepath.Ext(t.fileOf(s)) == ".html" && (line-1 < s.StartLine || line-1 > s.EndLine) {
 		return nil, "", nil // another of the page's scripts may have it
 	}
@@ -179,7 +181,7 @@ func (t *nodeTarget) findLine(ctx context.Context, c copyOf, line int) (found []
 		case next != line:
 			reason = fmt.Sprintf("line %d has no code, so it is at line %d", line, next)
 		}
-		return []cdp.Location{locations[0].Location}, reason, nil
+		return locations[:1], reason, nil
 	}
 	return nil, fmt.Sprintf("there is no code at line %d, or in the %d lines after it", line, maxMove), nil
 }
@@ -199,12 +201,13 @@ func (t *nodeTarget) onLine(ctx context.Context, c copyOf, line int) (found []cd
 			last++
 		}
 		from, to := segments[first].Generated, segments[last].Generated
-		locations, err := t.between(ctx, s, s.at(from.Line, from.Column), s.at(to.Line, to.Column+segmentReach))
+		locations, err := t.between(ctx, s, s.at(from.Line, from.Column), t.reachFrom(ctx, s, to))
 		if err != nil {
 			return nil, err
 		}
 		for _, at := range locations {
-			if mapping, mapped := s.maps.Original(positionOf(at.Location)); mapped && mapping.Source == c.index && mapping.Original.Line == line-1 {
+			inside := t.inside(ctx, s, at.Location, at.Type == "return")
+			if mapping, mapped := s.maps.Original(positionOf(inside)); mapped && mapping.Source == c.index && mapping.Original.Line == line-1 {
 				found, columns[at.Location] = append(found, at), mapping.Original.Column
 			}
 		}
@@ -212,6 +215,16 @@ func (t *nodeTarget) onLine(ctx context.Context, c copyOf, line int) (found []cd
 	}
 	slices.SortStableFunc(found, func(a, b cdp.BreakLocation) int { return columns[a.Location] - columns[b.Location] })
 	return found, nil
+}
+
+// reachFrom returns where the search from a segment ends. V8 would cut a column short at the line's end, and so leave
+// out a return location there.
+func (t *nodeTarget) reachFrom(ctx context.Context, s *loaded, segment sourcemap.Position) cdp.Location {
+	end := s.at(segment.Line, segment.Column+segmentReach)
+	if outline := t.outlineOf(ctx, s); outline != nil && outline.Position(outline.Offset(positionOf(end))) != positionOf(end) {
+		return s.at(segment.Line+1, 0)
+	}
+	return end
 }
 
 // between lists break locations, without the return at the script's very end, which is no code of the user's.
@@ -242,19 +255,19 @@ func (t *nodeTarget) endsModule(ctx context.Context, s *loaded, at cdp.Location)
 	return function == nil && statement == nil
 }
 
-func (t *nodeTarget) findEntry(ctx context.Context, s *loaded) ([]cdp.Location, error) {
+func (t *nodeTarget) findEntry(ctx context.Context, s *loaded) ([]cdp.BreakLocation, error) {
 	outline := t.outlineOf(ctx, s)
 	locations, err := t.between(ctx, s, s.at(s.StartLine, s.StartColumn), s.at(s.EndLine+1, 0))
 	for _, at := range locations {
 		if (outline == nil || outline.FunctionAt(outline.Offset(positionOf(at.Location))) == nil) && !t.place(s, at.Location).madeUp {
-			return []cdp.Location{at.Location}, nil
+			return []cdp.BreakLocation{at}, nil
 		}
 	}
 	return nil, err
 }
 
 // findFunctions returns the first location of each function with the place's name, in its class or module if it names one.
-func (t *nodeTarget) findFunctions(ctx context.Context, c copyOf, place target.Place) (found []cdp.Location, reason string, err error) {
+func (t *nodeTarget) findFunctions(ctx context.Context, c copyOf, place target.Place) (found []cdp.BreakLocation, reason string, err error) {
 	s := c.script
 	outline := t.outlineOf(ctx, s)
 	if outline == nil {
@@ -274,7 +287,7 @@ func (t *nodeTarget) findFunctions(ctx context.Context, c copyOf, place target.P
 		at := locations[0].Location
 		from := t.place(s, at)
 		if (c.index < 0 || from.index == c.index) && slices.Contains([]string{"", function.Class, moduleName(from.source)}, place.Class) {
-			found = append(found, at)
+			found = append(found, locations[0])
 		}
 	}
 	if len(found) == 0 && place.File != "" {
@@ -298,12 +311,12 @@ func (t *nodeTarget) locationsOf(ctx context.Context, s *loaded, function *scrip
 }
 
 // findReturns returns the return locations of the functions around some locations. unseen says that a return statement has none.
-func (t *nodeTarget) findReturns(ctx context.Context, s *loaded, inside []cdp.Location) (found []cdp.Location, unseen bool, err error) {
+func (t *nodeTarget) findReturns(ctx context.Context, s *loaded, inside []cdp.BreakLocation) (found []cdp.BreakLocation, unseen bool, err error) {
 	outline := t.outlineOf(ctx, s)
 	for _, at := range inside {
 		var function *script.Function
 		if outline != nil {
-			function = outline.FunctionAt(outline.Offset(positionOf(at)))
+			function = outline.FunctionAt(outline.Offset(positionOf(t.inside(ctx, s, at.Location, at.Type == "return"))))
 		}
 		if function == nil {
 			return nil, false, errors.New("the line is in no function, so there is no exit to stop at")
@@ -316,7 +329,7 @@ func (t *nodeTarget) findReturns(ctx context.Context, s *loaded, inside []cdp.Lo
 		for _, location := range locations {
 			if location.Type == "return" {
 				_, statement := outline.Returning(outline.Offset(positionOf(location.Location)))
-				found, seen[statement] = append(found, location.Location), true
+				found, seen[statement] = append(found, location), true
 			}
 		}
 		unseen = unseen || slices.ContainsFunc(function.Returns, func(statement *script.Statement) bool { return !seen[statement] })
@@ -332,7 +345,7 @@ func (t *nodeTarget) CodeLines(ctx context.Context, file string, from, to int) (
 			for _, c := range t.copiesIn(s, file) {
 				locations, failure := t.between(ctx, s, s.at(s.StartLine, s.StartColumn), s.at(s.EndLine+1, 0))
 				for _, at := range locations {
-					if found := t.originIn(c, at.Location); found.index == c.index && found.line >= from && found.line <= to {
+					if found := t.originIn(c, t.inside(ctx, s, at.Location, at.Type == "return")); found.index == c.index && found.line >= from && found.line <= to {
 						lines = append(lines, found.line)
 					}
 				}

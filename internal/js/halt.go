@@ -10,7 +10,6 @@ import (
 
 	"github.com/tandem-debug/tandem/internal/js/cdp"
 	"github.com/tandem-debug/tandem/internal/js/probe"
-	"github.com/tandem-debug/tandem/internal/js/trace"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
@@ -91,11 +90,7 @@ func (h *halt) enter(ctx context.Context, depth int) (*probe.Stop, probe.Frame, 
 		h.realms, h.stops = append(h.realms, r), append(h.stops, r.remote.Stop(h.thrown))
 	}
 	s := t.script(at.Location.Script)
-	frame := probe.Frame{ID: at.ID, Return: at.Return, Names: t.namesAt(ctx, s, t.inside(ctx, s, at.Location, at.Return != nil))}
-	if at.Return != nil && s.outline != nil {
-		function, _ := s.outline.Returning(s.outline.Offset(positionOf(at.Location)))
-		hideLost(&frame.Names, s.outline, &trace.Site{In: function, Inside: s.outline.Offset(positionOf(t.inside(ctx, s, at.Location, true)))})
-	}
+	frame := probe.Frame{ID: at.ID, Return: t.resultOf(ctx, at), Names: t.namesAtBreak(ctx, s, at.Location, at.Return != nil)}
 	if depth == 0 && h.returned != nil {
 		frame.Return = h.returned
 	}
@@ -142,7 +137,7 @@ func (h *halt) fileAt(ctx context.Context, depth int, at target.Location) (file 
 	if s.isOurs() {
 		return file
 	}
-	from := t.place(s, h.frames[depth].Location)
+	from := t.originOf(ctx, h.frames[depth])
 	if file.Path, file.Stale = from.file, t.isStale(ctx, s, from); file.Stale {
 		file.Doubt = staleReason
 	}

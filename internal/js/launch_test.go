@@ -52,6 +52,7 @@ func TestCapturesFromTheFirstLineToTheExit(t *testing.T) {
 		r.equal(r.State(some).ConditionFalse, 198)
 		hit := r.HitsOf(some)[0]
 		r.equal([]any{hit.Source, hit.Class, hit.Method, len(hit.Stack)}, "[lib/cart.js Cart add 2]")
+		r.contains(hit.Thread, "shop.js (")
 		r.equal([]any{hit.Stack[1].Method, hit.Stack[1].Line}, []any{"fill", r.mark("shop.js#fill").Line})
 		r.isAt(r.State(moved).Binding.Locations[0], "shop.js#filled")
 		r.contains(r.State(moved).Binding.Reason, "has no code")
@@ -94,6 +95,7 @@ func TestStopsAndSteps(t *testing.T) {
 		r.step(target.StepInto, "lib/tax.mjs#tax")
 		r.step(target.StepOver, "shop.js#taxed")
 		r.step(target.StepOut, "shop.js#due")
+		r.equal(r.Value("$return"), 40400) // of an async function
 		r.equal(r.RunToExit(), 3)
 		r.contains(r.Printed(), "due 40400")
 	})
@@ -156,13 +158,14 @@ func TestTypeScriptThroughSourceMaps(t *testing.T) {
 		for _, program := range []string{"price.cjs", "price.mjs"} {
 			r := start(t, launch.Spec{Program: filepath.Join(built, program), RuntimeExec: node})
 			first := r.Capture(r.mark("typed/price.ts#first"), "Size.Large")
+			last := r.Capture(r.mark("typed/price.ts#return"), "total") // V8 has only a return location there
 			r.stopAt("typed/price.ts#total", "")
 			r.isAt(r.NextStop().Location, "typed/price.ts#total")
 			r.step(target.StepOver, "typed/price.ts#return")
 			stack, err := r.Frames(r.Context(), session.At{}, 2)
 			r.check(err)
 			r.isAt(stack.Frames[1], "typed/price.ts#call")
-			r.equal([]any{stack.Frames[0].Method, stack.Frames[0].File.Stale, r.Value("total"), r.Captured(first)}, "[price false 20 1]")
+			r.equal([]any{stack.Frames[0].Method, stack.Frames[0].File.Stale, r.Value("total"), r.Captured(first), r.Captured(last)}, "[price false 20 1 20]")
 			r.equal(r.RunToExit(), 0)
 		}
 	})

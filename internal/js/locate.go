@@ -11,6 +11,7 @@ import (
 	"github.com/tandem-debug/tandem/internal/js/cdp"
 	"github.com/tandem-debug/tandem/internal/js/probe"
 	"github.com/tandem-debug/tandem/internal/js/script"
+	"github.com/tandem-debug/tandem/internal/js/trace"
 	"github.com/tandem-debug/tandem/internal/source"
 	"github.com/tandem-debug/tandem/internal/target"
 )
@@ -99,10 +100,15 @@ func (t *nodeTarget) inside(ctx context.Context, s *loaded, at cdp.Location, ret
 	return at
 }
 
+func (t *nodeTarget) originOf(ctx context.Context, frame cdp.CallFrame) origin {
+	s := t.script(frame.Location.Script)
+	return t.place(s, t.inside(ctx, s, frame.Location, frame.Return != nil))
+}
+
 // locateFrame leaves File empty.
 func (t *nodeTarget) locateFrame(ctx context.Context, frame cdp.CallFrame) target.Location {
 	s := t.script(frame.Location.Script)
-	return t.describe(ctx, s, t.inside(ctx, s, frame.Location, frame.Return != nil), t.place(s, frame.Location), frame.Function)
+	return t.describe(ctx, s, t.inside(ctx, s, frame.Location, frame.Return != nil), t.originOf(ctx, frame), frame.Function)
 }
 
 const staleReason = "the file has changed since the running code was built or loaded; build it again and restart the program"
@@ -160,6 +166,17 @@ func (t *nodeTarget) namesAt(ctx context.Context, s *loaded, at cdp.Location) (n
 		}
 	}
 	names.Spellings = outline.Spellings(offset, maps)
+	return names
+}
+
+// namesAtBreak is namesAt for a location that may be a return, where V8 sees only the function's outermost scope.
+func (t *nodeTarget) namesAtBreak(ctx context.Context, s *loaded, at cdp.Location, returns bool) probe.Names {
+	inside := t.inside(ctx, s, at, returns)
+	names := t.namesAt(ctx, s, inside)
+	if returns && s.outline != nil {
+		function, _ := s.outline.Returning(s.outline.Offset(positionOf(at)))
+		hideLost(&names, s.outline, &trace.Site{In: function, Inside: s.outline.Offset(positionOf(inside))})
+	}
 	return names
 }
 

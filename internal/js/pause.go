@@ -2,7 +2,6 @@ package js
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"sync/atomic"
@@ -302,18 +301,4 @@ func (t *nodeTarget) ThreadStates(ctx context.Context, _ []target.ThreadID, fram
 		return nil, err
 	}
 	return []target.ThreadState{state}, nil
-}
-
-// keep gives a value a handle that outlasts the pause, until the group is released.
-func (t *nodeTarget) keep(ctx context.Context, value json.RawMessage, group string) json.RawMessage {
-	object := decode[cdp.Object](value)
-	if object.ID == "" {
-		return value
-	}
-	var answer struct{ Result json.RawMessage }
-	t.note("keep a value", t.conn.Call(ctx, "Runtime.callFunctionOn", cdp.Params{
-		"objectId": object.ID, "objectGroup": group, "silent": true,
-		"functionDeclaration": "function () { 'use strict'; return this }" + ourSource,
-	}, &answer))
-	return answer.Result
 }

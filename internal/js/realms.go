@@ -153,6 +153,11 @@ func (t *nodeTarget) received(contextID int, payload string) {
 	}
 	entries, err := remote.Received(payload)
 	t.note("read a probe's records", err)
+	for _, entry := range entries {
+		if entry.Hit != nil && entry.Hit.ThreadName == "" {
+			entry.Hit.ThreadName = record.Text(t.thread)
+		}
+	}
 	if len(entries) > 0 {
 		t.observer.Drained(record.Batch(entries, known{t}))
 	}

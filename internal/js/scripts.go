@@ -87,6 +87,10 @@ func (t *nodeTarget) addScript(parsed cdp.Script) {
 	if parsed.URL == "" && parsed.SourceMap == "" {
 		return
 	}
+	if !t.isSetUp && !s.isRuntime() {
+		t.isSetUp = true
+		close(t.setUp)
+	}
 	t.mu.Lock()
 	t.scripts[s.ID], t.byURL[scriptKey(s.URL)] = s, s
 	if s.isOurs() {

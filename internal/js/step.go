@@ -85,7 +85,7 @@ func (h *halt) Step(ctx context.Context, wanted target.Step) error {
 		if s.isOurs() {
 			wanted.Kind = target.StepInto
 		}
-		t.step = &stepping{Step: wanted, depth: len(h.pause.Frames), function: top.Start, from: t.place(s, top.Location), callers: h.pause.Frames[1:]}
+		t.step = &stepping{Step: wanted, depth: len(h.pause.Frames), function: top.Start, from: t.originOf(ctx, top), callers: h.pause.Frames[1:]}
 		t.note("set the scripts that a step skips", t.skip(ctx, wanted.Filter))
 		switch {
 		case wanted.Kind == target.StepRestart:
@@ -161,10 +161,10 @@ func (t *nodeTarget) throughRuntime(ctx context.Context, p *pause) string {
 }
 
 func (t *nodeTarget) watchReturns(ctx context.Context, s *loaded, inside cdp.Location) {
-	returns, _, _ := t.findReturns(ctx, s, []cdp.Location{inside}) // a module has none
+	returns, _, _ := t.findReturns(ctx, s, []cdp.BreakLocation{{Location: inside}}) // a module has none
 	for _, at := range returns {
 		watch := &site{script: s}
-		t.note("watch for a result", t.plant(ctx, watch, at))
+		t.note("watch for a result", t.plant(ctx, watch, at.Location))
 		t.step.returns = append(t.step.returns, watch)
 	}
 }
@@ -173,7 +173,7 @@ func (t *nodeTarget) watchReturns(ctx context.Context, s *loaded, inside cdp.Loc
 func (t *nodeTarget) noteReturn(ctx context.Context, p *pause) {
 	if s, top := t.step, p.Frames[0]; top.Return != nil && top.Start == s.function && len(p.Frames) == s.depth {
 		if name := t.locateFrame(ctx, top).Method; name != topLevel {
-			s.returned, s.returnedFrom = t.keep(ctx, top.Return, returnedGroup), name
+			s.returned, s.returnedFrom = t.keep(ctx, t.resultOf(ctx, top), returnedGroup), name
 		}
 		t.uproot(ctx, func(other *site) bool { return slices.Contains(s.returns, other) })
 	}
@@ -208,7 +208,7 @@ func (t *nodeTarget) continuation(ctx context.Context, p *pause) string {
 		return resume // other code runs while the step's function awaits
 	}
 	script := t.script(top.Location.Script)
-	at := t.place(script, top.Location)
+	at := t.originOf(ctx, top)
 	if t.skips(script) {
 		return t.throughRuntime(ctx, p)
 	}

@@ -36,6 +36,7 @@ type identity struct {
 	pid      int    // zero when it is not known
 	main     string // the file that it runs, if known
 	launched bool
+	worker   bool
 	address  string // of an attached program's inspector
 	page     string // the address of a page
 }
@@ -54,6 +55,7 @@ type nodeTarget struct {
 	// observer is set before served is closed.
 	observer target.Observer
 	served   chan struct{}
+	setUp    chan struct{} // closed at the first script that is not the runtime's
 	jobAdded chan struct{}
 	leaving  atomic.Bool // the end of the connection is expected
 	held     atomic.Bool // it waits for Start
@@ -73,6 +75,7 @@ type nodeTarget struct {
 	// The reader's own.
 	workers   map[string]*workerLine
 	prolonged bool // the next pause is one that prolong asked for
+	isSetUp   bool
 	logged    int
 
 	// The loop's own.
@@ -89,7 +92,7 @@ type nodeTarget struct {
 // newTarget starts the reader.
 func newTarget(transport cdp.Transport, log logrus.FieldLogger, who identity) *nodeTarget {
 	t := &nodeTarget{
-		identity: who, conn: cdp.NewConn(transport), log: log, served: make(chan struct{}), jobAdded: make(chan struct{}, 1),
+		identity: who, conn: cdp.NewConn(transport), log: log, served: make(chan struct{}), setUp: make(chan struct{}), jobAdded: make(chan struct{}, 1),
 		scripts: map[string]*loaded{}, byURL: map[string]*loaded{}, realms: map[int]*realm{},
 		points: map[target.BreakpointID]*point{}, sites: map[int]*site{}, workers: map[string]*workerLine{},
 		places: map[cdp.Location]*place{}, placesByID: map[string]*place{}, gates: gates{planted: map[gate]string{}},
@@ -118,14 +121,21 @@ func (t *nodeTarget) contain() {
 func (t *nodeTarget) open(ctx context.Context) error {
 	// Older runtimes and browsers lack some of these.
 	t.conn.Send("NodeRuntime.enable", nil)
-	t.conn.Send("NodeRuntime.notifyWhenWaitingForDisconnect", cdp.Params{"enabled": true})
+	if !t.worker { // one that waited would keep its process, which carries its connection, from exiting
+		t.conn.Send("NodeRuntime.notifyWhenWaitingForDisconnect", cdp.Params{"enabled": true})
+	}
 	if t.offer != nil {
-		t.conn.Send("NodeWorker.enable", cdp.Params{"waitForDebuggerOnStart": true})
+		t.conn.Send("NodeWorker.enable", cdp.Params{"waitForDebuggerOnStart": false})
 	}
 	t.conn.Send("Runtime.enable", nil)
 	t.conn.Send("Runtime.setMaxCallStackSizeToCapture", cdp.Params{"size": 0})
 	if err := t.conn.Call(ctx, "Debugger.enable", cdp.Params{"maxScriptsCacheSize": collectedScriptBytes}, nil); err != nil {
 		return err
+	}
+	if t.worker {
+		if err := t.awaitSetUp(ctx); err != nil {
+			return err
+		}
 	}
 	if t.info.Waiting = t.held.Load(); t.info.Waiting {
 		t.info.Entry = &target.Place{Method: entryMethod}
@@ -270,7 +280,9 @@ func (t *nodeTarget) note(what string, err error) {
 // Start is part of target.Target.
 func (t *nodeTarget) Start(ctx context.Context) error {
 	return t.do(ctx, func(context.Context) error {
-		t.held.Store(false)
+		if t.held.Swap(false) && t.worker {
+			t.conn.Send("Runtime.evaluate", releaseWorker)
+		}
 		t.conn.Send("Runtime.runIfWaitingForDebugger", nil) // older runtimes do not say that they wait
 		return nil
 	})

@@ -1,6 +1,9 @@
 package js
 
 import (
+	"cmp"
+	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"path"
@@ -8,14 +11,16 @@ import (
 	"sync"
 
 	"github.com/tandem-debug/tandem/internal/js/cdp"
+	"github.com/tandem-debug/tandem/internal/js/preload"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
+var releaseWorker = cdp.Params{"expression": preload.ReleaseWorker + ourSource, "disableBreaks": true}
+
 type workerEvent struct {
-	SessionID          string
-	Message            string
-	WaitingForDebugger bool
-	WorkerInfo         struct{ WorkerID, URL string }
+	SessionID  string
+	Message    string
+	WorkerInfo struct{ WorkerID, URL string }
 }
 
 // workerLine is the cdp.Transport of a worker thread, within its process's connection.
@@ -31,10 +36,8 @@ type workerLine struct {
 func (t *nodeTarget) onWorkerEvent(method string, event workerEvent) {
 	line := t.workers[event.SessionID]
 	switch {
-	case method == "NodeWorker.attachedToWorker" && event.WaitingForDebugger: // the preload's own thread does not wait
-		t.addWorker(event)
 	case method == "NodeWorker.attachedToWorker":
-		go t.conn.Send("NodeWorker.detach", cdp.Params{"sessionId": event.SessionID})
+		t.addWorker(event)
 	case line == nil:
 	case method == "NodeWorker.detachedFromWorker":
 		delete(t.workers, event.SessionID)
@@ -50,15 +53,28 @@ func (t *nodeTarget) onWorkerEvent(method string, event workerEvent) {
 func (t *nodeTarget) addWorker(event workerEvent) {
 	line := &workerLine{parent: t.conn, session: event.SessionID, messages: make(chan []byte), closed: make(chan struct{})}
 	line.end = sync.OnceFunc(func() { close(line.closed) })
-	t.workers[event.SessionID] = line
-	if address := event.WorkerInfo.URL; address == "" || strings.HasPrefix(address, "node:") || strings.HasPrefix(address, "internal/") {
-		event.WorkerInfo.URL = "worker"
+	if strings.HasSuffix(event.WorkerInfo.URL, preload.Bridge) || strings.HasPrefix(event.WorkerInfo.URL, "node:") { // as that of module hooks
+		go line.Close()
+		return
 	}
-	name := path.Base(event.WorkerInfo.URL)
+	t.workers[event.SessionID] = line
+	name := path.Base(cmp.Or(event.WorkerInfo.URL, "worker"))
 	go t.offer(newTarget(line, t.log, identity{
-		launched: true, thread: fmt.Sprintf("%s (%d, thread %s)", name, t.pid, event.WorkerInfo.WorkerID),
+		launched: true, worker: true, thread: fmt.Sprintf("%s (%d, thread %s)", name, t.pid, event.WorkerInfo.WorkerID),
 		info: target.Info{Name: name, Description: t.info.Description, Waiting: true},
 	}))
+}
+
+// awaitSetUp waits until a worker has the code that gates are set in: until it is held, or runs without the preload.
+func (t *nodeTarget) awaitSetUp(ctx context.Context) error {
+	select {
+	case <-t.setUp:
+		return nil
+	case <-t.life.Done():
+		return target.ErrGone
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func (t *nodeTarget) closeWorkers() {
@@ -83,7 +99,8 @@ func (l *workerLine) Write(message []byte) error {
 
 func (l *workerLine) Close() error {
 	l.end()
-	_ = l.Write([]byte(`{"id":-1,"method":"Runtime.runIfWaitingForDebugger"}`))
+	release, _ := json.Marshal(cdp.Params{"id": -1, "method": "Runtime.evaluate", "params": releaseWorker})
+	_ = l.Write(release)
 	l.parent.Send("NodeWorker.detach", cdp.Params{"sessionId": l.session})
 	return nil
 }

@@ -36,11 +36,13 @@ type Script struct {
 
 // Object is a RemoteObject.
 type Object struct {
-	ID          string          `json:"objectId"`
+	ID          string          `json:"objectId,omitempty"`
 	Type        string          `json:"type"`
-	Class       string          `json:"className"`
-	Description string          `json:"description"`
-	Value       json.RawMessage `json:"value"`
+	Class       string          `json:"className,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Value       json.RawMessage `json:"value,omitempty"`
+	// Unserializable stands for a Value that JSON lacks, such as NaN.
+	Unserializable string `json:"unserializableValue,omitempty"`
 }
 
 // Evaluated is the answer to an evaluation.

@@ -96,7 +96,24 @@ func (s socket) Read() ([]byte, error) {
 }
 
 func (s socket) Write(message []byte) error {
-	return s.conn.Write(context.Background(), websocket.MessageText, message)
+	return s.conn.Write(context.Background(), websocket.MessageText, aligned(message))
+}
+
+// aligned pads a message so that its frame is a multiple of 16 bytes long, as our writes and the peer's reads are.
+// Node.js corrupts its memory when a read ends less than a header's length before the end of a frame.
+func aligned(message []byte) []byte {
+	for {
+		header := 6
+		if len(message) >= 1<<16 {
+			header = 14
+		} else if len(message) >= 126 {
+			header = 8
+		}
+		if (header+len(message))%16 == 0 {
+			return message
+		}
+		message = append(message, ' ')
+	}
 }
 
 func (s socket) Close() error { return s.conn.CloseNow() }

@@ -5,7 +5,7 @@
 const { Session } = require('node:inspector');
 const { connect } = require('node:net');
 const { createInterface } = require('node:readline');
-const { parentPort, workerData, threadId } = require('node:worker_threads');
+const { parentPort, workerData } = require('node:worker_threads');
 
 /** @type {{port: number, token: string, answer: string, main: string, stage: Int32Array}} */
 const { port, token, answer, main, stage } = workerData;
@@ -18,7 +18,10 @@ function reach(next) {
 }
 
 const session = new Session();
+/** @type {Set<string>} Their sessions would outlast this one, and a worker that is paused would stay so. */
+const workers = new Set();
 process.on('exit', () => {
+  for (const sessionId of workers) session.post('NodeWorker.detach', { sessionId });
   session.disconnect(); // which also ends a pause
   reach(OVER);
 });
@@ -33,11 +36,13 @@ function send(message) {
   if (socket.writable) socket.write(JSON.stringify(message) + '\n');
 }
 
-send({ pid: process.pid, main, version: process.version, thread: threadId });
+send({ pid: process.pid, main, version: process.version });
 parentPort?.on('message', () => send({ method: 'NodeRuntime.waitingForDisconnect' }));
 
 session.on('inspectorNotification', (message) => {
-  const { url, sourceMapURL } = /** @type {{url?: string, sourceMapURL?: string}} */ (message.params ?? {});
+  const { url, sourceMapURL, sessionId = '' } = /** @type {Record<string, string | undefined>} */ (message.params ?? {});
+  if (message.method === 'NodeWorker.attachedToWorker') workers.add(sessionId);
+  if (message.method === 'NodeWorker.detachedFromWorker') workers.delete(sessionId);
   // V8 compiles a breakpoint's condition at each pass, and tells of it.
   if (message.method === 'Debugger.scriptParsed' && !url && !sourceMapURL) return;
   send(message.method === 'Runtime.consoleAPICalled' ? { method: message.method } : message);

@@ -2,15 +2,18 @@
 // process until its breakpoints are set.
 'use strict';
 
-const { isMainThread, Worker } = require('node:worker_threads');
+const { getEnvironmentData, isMainThread, setEnvironmentData, Worker } = require('node:worker_threads');
 const { readFileSync, realpathSync, writeSync } = require('node:fs');
 const { join } = require('node:path');
 
 /** The stages of the bridge, which only go up. */
 const STARTING = 0, HOLDING = 1, RUNNING = 2;
-const START_MS = 60_000, EXIT_MS = 10_000;
+const START_MS = 60_000, EXIT_MS = 10_000, POLL_MS = 2;
+const STAGE = 'tandem.stage';
 
-if (isMainThread && hasInspector()) {
+if (!isMainThread) {
+  holdWorker();
+} else if (hasInspector()) {
   try {
     /** @type {{port: number, token: string, answer: string, launchers: string}} */
     const settings = JSON.parse(readFileSync(join(__dirname, 'settings.json'), 'utf8'));
@@ -19,6 +22,17 @@ if (isMainThread && hasInspector()) {
   } catch (error) {
     writeSync(2, `tandem: process ${process.pid} runs without the debugger: ${error}\n`);
   }
+}
+
+/** Node.js's own wait for a debugger cannot be terminated, and so could keep the process from exiting. */
+function holdWorker() {
+  const stage = getEnvironmentData(STAGE);
+  const released = Symbol.for('tandem.released');
+  if (!(stage instanceof Int32Array)) return;
+  for (let waited = 0; waited < START_MS && !(released in globalThis); waited += POLL_MS) {
+    if (Atomics.wait(stage, 0, RUNNING, POLL_MS) === 'not-equal') break;
+  }
+  Reflect.deleteProperty(globalThis, released);
 }
 
 /**
@@ -44,13 +58,14 @@ function mainFile() {
 /** @param {object} settings */
 function debug(settings) {
   const stage = new Int32Array(new SharedArrayBuffer(4));
-  const bridge = new Worker(join(__dirname, 'bridge.cjs'), {
+  const bridge = new Worker(join(__dirname, 'tandem-bridge.cjs'), {
     workerData: { ...settings, stage }, execArgv: [], env: {}, stdout: true, stderr: true,
   });
   bridge.on('error', () => {}).unref();
   // The inspector is served during these waits, by interrupts.
   if (Atomics.wait(stage, 0, STARTING, START_MS) === 'timed-out') throw new Error('its bridge did not start');
   Atomics.wait(stage, 0, HOLDING);
+  setEnvironmentData(STAGE, stage);
 
   let left = false;
   const leave = () => {

@@ -28,6 +28,12 @@ var (
 // Script is the name of the file that runs in the program's main thread.
 const Script = "tandem-preload.cjs"
 
+// Bridge is the name of the file of the worker thread that carries the connection.
+const Bridge = "tandem-bridge.cjs"
+
+// ReleaseWorker is the expression that lets a worker thread go on from Script.
+const ReleaseWorker = `globalThis[Symbol.for("tandem.released")] = true`
+
 // Launchers matches the main files, with slashes, of the programs that only start others. They are not debugged.
 var Launchers = regexp.MustCompile(`/(npm-cli|npx-cli|npm-prefix|yarn|yarnpkg|yarn-[\d.]+|pnpm|pnpx|corepack|node-gyp)(\.[cm]?js)?$|/corepack/dist/|/tsx/dist/cli\.[cm]?js$`)
 
@@ -35,11 +41,9 @@ const greetingTimeout = 30 * time.Second
 
 // Process is one that has connected. It runs nothing until Runtime.runIfWaitingForDebugger.
 type Process struct {
-	PID     int
-	Main    string
-	Version string
-	// Thread is the id of the worker thread that carries the connection.
-	Thread    int
+	PID       int
+	Main      string
+	Version   string
 	Transport cdp.Transport `json:"-"`
 }
 
@@ -67,7 +71,7 @@ func Listen(scratch *launch.Scratch) (*Server, error) {
 		"port": listener.Addr().(*net.TCPAddr).Port, "token": s.token, "answer": s.answer, "launchers": Launchers.String(),
 	})
 	_, settingsErr := scratch.Write("settings.json", settings)
-	_, bridgeErr := scratch.Write("bridge.cjs", bridgeSource)
+	_, bridgeErr := scratch.Write(Bridge, bridgeSource)
 	path, preloadErr := scratch.Write(Script, preloadSource)
 	if err := errors.Join(err, settingsErr, bridgeErr, preloadErr); err != nil {
 		return nil, errors.Join(err, s.Close())
