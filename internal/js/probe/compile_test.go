@@ -58,6 +58,7 @@ func TestCheckExpression(t *testing.T) {
 func FuzzCompile(f *testing.F) {
 	for _, text := range accepted {
 		f.Add(text, "mod_1.a")
+		f.Add(text, "mod_1.")
 	}
 	for text := range refusals {
 		f.Add(text[:min(len(text), 40)], "b),(c")

@@ -177,5 +177,5 @@ func isIdentifier(name string) bool {
 	case js.LetToken, js.StaticToken, js.ImplementsToken, js.InterfaceToken, js.PackageToken, js.PrivateToken, js.ProtectedToken, js.PublicToken:
 		return false
 	}
-	return js.IsIdentifier(kind) && len(token) == len(name) && !strings.Contains(name, `\`)
+	return js.IsIdentifier(kind) && len(token) == len(name) && utf8.ValidString(name) && !strings.Contains(name, `\`)
 }

@@ -69,7 +69,15 @@ func start(t testing.TB, node string) *program {
 	must(command.StdinPipe())(t)
 	lines := bufio.NewScanner(must(command.StderrPipe())(t))
 	p.check(command.Start())
-	t.Cleanup(func() { _ = command.Wait() })
+	t.Cleanup(func() {
+		var said []string
+		for lines.Scan() {
+			said = append(said, lines.Text())
+		}
+		if err := command.Wait(); t.Failed() {
+			t.Logf("node ended with %v, and said:\n%s", err, strings.Join(said, "\n"))
+		}
+	})
 	var address string
 	for lines.Scan() && lines.Text() != "ready" {
 		address = cmp.Or(address, regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(lines.Text()))

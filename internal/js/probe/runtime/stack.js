@@ -62,7 +62,7 @@ const lastIndexOf = uncurry(String.prototype.lastIndexOf);
 function writeFrame(frame) {
   if (typeof frame !== 'string') {
     const owner = frame.isToplevel() || frame.isConstructor() ? '' : frame.getTypeName();
-    return `{"file":${quote(frame.getFileName() ?? '')},"class":${quote(owner ?? '')},"function":${quote(frame.getFunctionName() ?? '')},` +
+    return `{"file":${quote(frame.getScriptNameOrSourceURL() ?? '')},"class":${quote(owner ?? '')},"function":${quote(frame.getFunctionName() ?? '')},` +
       `"line":${frame.getLineNumber() ?? -1},"column":${frame.getColumnNumber() ?? 0}}`;
   }
   // Firefox and Safari write name@url:line:column.
