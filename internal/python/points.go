@@ -58,6 +58,9 @@ func (t *debuggee) Arm(ctx context.Context, bp target.Breakpoint) (target.Bindin
 		_ = t.disarm(ctx, p)
 		return target.Binding{}, err
 	}
+	if why, copied := t.whyUnused(ctx, at); copied {
+		at.binding.Reason = why
+	}
 	return at.binding, nil
 }
 
@@ -133,16 +136,25 @@ func (t *debuggee) Explain(ctx context.Context, id target.BreakpointID) (target.
 		return target.Binding{}, fmt.Errorf("%s is not armed", id)
 	}
 	binding := p.binding
-	if len(p.lines) == 0 || !t.started.Load() {
-		return binding, nil
-	}
-	loaded, err := t.control.Namesakes(ctx, filepath.Base(p.path))
-	switch {
-	case err != nil || slices.ContainsFunc(loaded, func(path string) bool { return path == p.path || source.Same(path, p.path) }):
-	case len(loaded) > 0 && filepath.Base(p.path) != "__init__.py":
-		binding.Reason = fmt.Sprintf("the program has not imported %s, but it has %s; if that is a copy, set the breakpoint there", p.path, loaded[0])
-	default:
-		binding.Reason = "the program has not imported " + p.path
+	if why, _ := t.whyUnused(ctx, p.site); why != "" {
+		binding.Reason = why
 	}
 	return binding, nil
+}
+
+// whyUnused is empty unless a running program has not imported a site's file. copied says that it has a namesake.
+func (t *debuggee) whyUnused(ctx context.Context, at site) (why string, copied bool) {
+	if len(at.lines) == 0 || t.info.Waiting && !t.started.Load() {
+		return "", false
+	}
+	name := filepath.Base(at.path)
+	loaded, err := t.control.Namesakes(ctx, name)
+	if err != nil || slices.ContainsFunc(loaded, func(path string) bool { return path == at.path || source.Same(path, at.path) }) {
+		return "", false
+	}
+	why = "the program has not imported " + at.path
+	if namesake := closest(at.path, slices.DeleteFunc(loaded, isStandard)); namesake != "" && name != "__init__.py" {
+		return why + ", but it has " + namesake + "; if that is a copy, set the breakpoint there", true
+	}
+	return why, false
 }

@@ -59,6 +59,8 @@ def _debug(link: "socket.socket") -> None:
     import time
 
     pydevd.PyDB.wait_for_ready_to_run = wait
+    # At the exit, pydevd's threads wait half a second for each other.
+    pydevd.PyDB._PyDB__wait_for_threads_to_finish = lambda debugger, timeout: None
     pydevd.start_client = lambda host, port: link
     debugpy.configure(subProcess=False)  # children come through this file
     debugpy.connect(link.getpeername())
