@@ -55,7 +55,7 @@ func (n Names) spell(name string) (text, absent string) {
 }
 
 func isNoProperty(name string) bool {
-	return !isIdentifier(name + "_") || name == "" // a keyword can be one
+	return !isIdentifier(name+"_") || name == "" // a keyword can be one
 }
 
 func (n Names) hint(name string) string {

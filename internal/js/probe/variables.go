@@ -158,11 +158,11 @@ func beforeCursor(text string, column int) (owner, prefix string, dotted bool) {
 	before = strings.TrimSuffix(before, "?")
 	open, next := 0, '.'
 	rest := strings.TrimRightFunc(before, func(r rune) (inPath bool) {
-		switch {
-		case r == ')' || r == ']':
+		switch r {
+		case ')', ']':
 			open++
 			inPath = true
-		case r == '(' || r == '[':
+		case '(', '[':
 			open--
 			inPath = open >= 0
 		default:
