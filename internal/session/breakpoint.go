@@ -399,10 +399,15 @@ func (s *Session) whyNoHits(b *breakpoint, view Breakpoint) string {
 		return s.run.howItEnded() + " before it could bind: " + view.Binding.Reason
 	case view.Binding.State != target.Bound:
 		return view.Binding.Reason
-	case !s.live():
-		return s.run.howItEnded() + " without reaching it"
-	case !s.run.started:
+	case s.live() && !s.run.started:
 		return "the program has not been started"
 	}
-	return "it is armed and has not been reached"
+	why := "it is armed and has not been reached"
+	if !s.live() {
+		why = s.run.howItEnded() + " without reaching it"
+	}
+	if view.Binding.Reason != "" && !s.run.runtime.TwoEngines {
+		why += "; " + view.Binding.Reason
+	}
+	return why
 }

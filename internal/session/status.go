@@ -108,13 +108,16 @@ func (s *Session) explainPending(ctx context.Context) {
 	defer cancel()
 	for _, b := range slices.Clone(s.breakpoints) {
 		for _, t := range s.liveTargets() {
-			if b.armedIn[t] == nil || b.bindings[t].State != target.Pending {
+			// Where a file can be bound before it is loaded, a copy of it may have been loaded in its place.
+			before := b.bindings[t].State
+			doubtful := before == target.Bound && b.passes == 0 && !t.run.runtime.TwoEngines
+			if b.armedIn[t] == nil || before != target.Pending && !doubtful {
 				continue
 			}
 			var binding target.Binding
 			var err error
 			s.unlocked(func() { binding, err = t.Explain(ctx, b.id) })
-			if err == nil && b.bindings[t].State == target.Pending {
+			if err == nil && b.bindings[t].State == before {
 				s.bind(b, t, binding)
 			}
 		}
