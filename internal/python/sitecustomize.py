@@ -4,7 +4,9 @@ Python finds this file through PYTHONPATH. It must parse in any Python 3, since 
 """
 
 import os
+import socket
 import sys
+import time
 
 _FOLDER = os.path.dirname(os.path.abspath(__file__))
 _OLDEST = (3, 8)
@@ -24,7 +26,6 @@ def _obstacle() -> str:
 def _greet(obstacle: str) -> "tuple[socket.socket, dict[str, str]]":
     """Each side proves that it can read the launch's private folder."""
     import json
-    import socket
 
     with open(os.path.join(_FOLDER, "launch.json")) as file:
         launch = json.load(file)
@@ -55,8 +56,6 @@ def _debug(link: "socket.socket") -> None:
         while not debugger.ready_to_run and not debugger.pydb_disposed:
             debugger.process_internal_commands()
             time.sleep(0.005)
-
-    import time
 
     pydevd.PyDB.wait_for_ready_to_run = wait
     # At the exit, pydevd's threads wait half a second for each other.
@@ -122,8 +121,6 @@ def _run_hidden_sitecustomize() -> None:
 try:
     _run_hidden_sitecustomize()
 finally:
-    import socket
-
     _link = _connect()
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=_connect_fork)
