@@ -46,6 +46,7 @@ func captures(s *scene) {
 		{hold("total", args{"max_hits": 1, "safe_mode": true}, s.getter, s.length), []string{"<not_found> 3"}},
 		{hold("total", args{"condition": "quantity == 2"}, s.getter, "tax(1)"), []string{"6 <not_found>"}},
 		{hold("weighed", nil), nil}, // the capture above runs through it
+		{hold("taxed", args{"at": "exit"}, "$return", "fee"), []string{"15 5", "25 5", "35 5", "45 5"}},
 	}
 	s.refused("set_breakpoint", s.at("net", args{"condition": "quantity >"}), "quantity >")
 	s.refused("set_breakpoint", s.at("net", nil, "quantity) + (1"), "quantity) + (1")
@@ -54,7 +55,15 @@ func captures(s *scene) {
 
 	s.set(s.at("fee", args{"condition": "amount < 0"})) // and so starts it
 	p := s.awaitProgram()
+	// A line without code is refused, or the reply says where its breakpoint went.
+	moved, refusal := s.agent.Call(t.Context(), "set_breakpoint", s.at("codeless", nil))
 	p.sell(1, 2, 3, 4)
+	if refusal != nil {
+		contains(t, refusal.Error(), fmt.Sprint("line=", s.line("codeless")))
+	} else {
+		contains(t, moved.Text("note"), "has no code", fmt.Sprint("line ", s.line("total")))
+		s.expect("list_hits", args{"breakpoint_id": moved.Text("breakpointId")}, want{"count": 4, "hits.0.line": s.line("total")})
+	}
 	p.expectRan(1)
 	s.expectLoopbackOnly(p)
 	s.status(points[2].id).Expect(t, want{"hitCount": 1, "conditionFalse": 3, "conditionErrors": nil})
@@ -108,14 +117,16 @@ func stops(s *scene) {
 		t.Helper()
 		return shown(s.call("explore", args{"expr": expression, "frame_index": frame}).Get("result"))
 	}
-	step := func(kind, method, marker string) reply {
+	step := func(kind, method, marker string) {
 		t.Helper()
-		return s.expect("step", args{"kind": kind}, want{"status": "stepped", "method": method, "line": s.line(marker)})
+		s.expect("step", args{"kind": kind}, want{"status": "stepped", "method": method, "line": s.line(marker)})
 	}
 
-	s.stopAt(p, "net", 2)
+	stop := s.stopAt(p, "net", 2)
 	equal(t, "the variables", variables(0), "order:"+deepOrder(2)+" quantity:2")
 	equal(t, "a variable that has no value yet", explore("total", 0), "<not_found>")
+	threads := s.call("get_threads", nil).Expect(t, want{"deadlockCount": 0, "threads.0.stopId": stop.Text("stopId"), "threads.0.name": stop.Text("hit.threadName")})
+	contains(t, threads.Text("threads.0.frames.0"), fmt.Sprint("price:", s.line("net")))
 	step("over", "price", "gross")
 	step("into", "tax", "fee")
 	frames := s.expect("get_frames", args{"max_frames": 3}, want{"frames.0.path": s.source, "frames.2.path": s.source}).List("frames")
@@ -151,18 +162,33 @@ func stops(s *scene) {
 	contains(t, thrown.Text("result.error"), "SoldOut", "short by 2")
 	s.call("eval", args{"code": "order.id = 8"})
 	equal(t, "an assigned field", explore(s.getter, 0), "24")
-	unmeaning(s)
+	classTools(s)
 	s.call("resume", nil)
 	p.expectSold(3)
 	p.expectRan(2)
 
-	s.stopAt(p, "net", 1)
+	s.stopAt(p, "gross", 1)
+	optionalStep(s, args{"kind": "restart"}, "net")
+	s.call("resume", nil)
+	p.expectSold(1)
+	s.stopAt(p, "gross", 4)
+	optionalStep(s, args{"call": "tax"}, "fee")
 	s.call("stop_session", nil)
 	p.awaitEnd()
 }
 
-// unmeaning calls, at a stop, the tools that only class files give a meaning to.
-func unmeaning(s *scene) {
+// optionalStep takes a step from the line "gross". A runtime that lacks it says so, and stays there.
+func optionalStep(s *scene, given args, marker string) {
+	s.t.Helper()
+	if _, err := s.agent.Call(s.t.Context(), "step", given); err != nil {
+		contains(s.t, err.Error(), "is not available in "+s.title+"; ")
+		marker = "gross"
+	}
+	s.expect("get_frames", nil, want{"frames.0.line": s.line(marker)})
+}
+
+// classTools calls, at a stop, the tools that only class files give a meaning to.
+func classTools(s *scene) {
 	for tool, given := range map[string]args{
 		"list_classes": {"prefix": "Shop"}, "resolve_class": {"pattern": "Shop"}, "reload_classes": nil,
 		"set_breakpoint": {"class": "Order", "field": "rate"},

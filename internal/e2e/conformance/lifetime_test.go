@@ -10,7 +10,7 @@ import (
 	"github.com/tandem-debug/tandem/internal/jvmtest"
 )
 
-// attach leaves a program twice at a stop: in good order, and by the hub's death.
+// attach leaves a program twice at a stop: in good order, and by the hub's death, which ends a launched one.
 func attach(s *scene) {
 	t := s.t
 	port := jvmtest.FreePort(t)
@@ -31,11 +31,16 @@ func attach(s *scene) {
 	s.call("start_session", args{"attach": args{"pid": p.Pid}})
 	s.set(s.at("fee", args{"mode": "B", "condition": "amount == 60"}))
 	s.stopAt(p, "net", 5)
+	s.startAgent()
+	s.call("start_session", args{"command": s.command(), "suspend": false})
+	launched := s.awaitProgram()
+	s.stopAt(launched, "net", 1)
 	hub := jvmtest.HubPID(s.hub)
 	if hub == 0 {
 		t.Fatal("there is no hub")
 	}
 	check(t, syscall.Kill(hub, syscall.SIGKILL))
+	launched.awaitEnd()
 	p.expectSold(5)
 	p.sell(6)
 	p.expectRan(2)

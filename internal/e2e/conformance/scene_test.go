@@ -5,6 +5,7 @@ package conformance
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"maps"
 	"net"
 	"os"
@@ -151,13 +152,12 @@ func (s *scene) status(id string) reply {
 }
 
 // expectHits compares all of a breakpoint's hits, each as its values with spaces between.
-func (s *scene) expectHits(id string, wanted ...string) []reply {
+func (s *scene) expectHits(id string, wanted ...string) {
 	s.t.Helper()
 	hits := s.call("list_hits", args{"breakpoint_id": id, "max_bytes": 1 << 20}).List("hits")
 	if got := each(hits, captured); !slices.Equal(got, wanted) {
 		s.t.Errorf("captured\n%s\nwant\n%s\nat %s\nfirst %.1500s", strings.Join(got, "\n"), strings.Join(wanted, "\n"), s.status(id), hits[:min(1, len(hits))])
 	}
-	return hits
 }
 
 // stopAt has the program sell, and returns once that has stopped at a line.
@@ -270,8 +270,8 @@ func (p *program) expectRan(times int) {
 func (p *program) awaitEnd() {
 	p.t.Helper()
 	_ = p.conn.SetReadDeadline(time.Now().Add(jvmtest.Patience))
-	if line, err := p.answers.ReadString('\n'); err == nil || os.IsTimeout(err) {
-		p.t.Fatalf("the program has not ended: %q, %v", line, err)
+	if _, err := io.Copy(io.Discard, p.answers); os.IsTimeout(err) {
+		p.t.Fatal("the program has not ended")
 	}
 }
 

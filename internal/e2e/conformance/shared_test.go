@@ -77,6 +77,17 @@ func shared(s *scene) {
 	s.refused("remove_breakpoint", args{"breakpoint_id": persons}, "belongs to "+daptest.Name)
 	p.expectRan(0)
 
+	editor.Call("setExceptionBreakpoints", args{"filters": []string{}, "filterOptions": []args{{"filterId": "caught", "condition": "SoldOut"}}}, nil)
+	p.tell("reserve", 6)
+	stop = awaitStop("exception", "short")
+	var thrown dap.ExceptionInfoResponseBody
+	editor.Call("exceptionInfo", args{"threadId": stop.ThreadId}, &thrown)
+	contains(t, thrown.ExceptionId, "SoldOut")
+	equal(t, "the exception's message", thrown.Description, "short by 2")
+	s.expect("resume", nil, want{"message": "short by 2"})
+	editor.Move("continue", stop.ThreadId)
+	equal(t, "a caught exception", p.answer(), -1)
+
 	// The person sees the agent's stop, and its going releases that.
 	s.stopAt(p, "total", 5)
 	awaitStop("breakpoint", "total")

@@ -58,7 +58,8 @@ func trace(s *scene) {
 	p.expectRan(0)
 	p.tell("crash", 6)
 	p.awaitEnd()
-	for s.call("debug_control", args{"action": "wait"}).Text("status") == "running" {
+	for status := "running"; status == "running"; {
+		status = s.call("debug_control", args{"action": "wait"}).Text("status")
 	}
 	report := s.expect("debug_control", args{"action": "read", "cursor": 0, "traceBytes": 8000}, want{
 		"status": "ended", "exitCode": 1, "targets.0.passes": 2, "targets.1.passes": 3, "targets.2.passes": 1,

@@ -55,6 +55,7 @@ public class Shop {
         int net = quantity * 10; // net
         int gross = tax(net); // gross
         order.rate = 0.5; // rate
+        // codeless
         int total = gross - 1; // total
         return total; // priced
     }

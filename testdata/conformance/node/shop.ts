@@ -58,6 +58,7 @@ function price(order: Order, quantity: number): number {
   const net = quantity * 10; // net
   const gross = tax(net); // gross
   order.rate = 0.5; // rate
+  // codeless
   const total = gross - 1; // total
   return total; // priced
 }

@@ -49,6 +49,7 @@ def price(order: Order, quantity: int) -> int:
     net = quantity * 10  # net
     gross = tax(net)  # gross
     order.rate = 0.5  # rate
+    # codeless
     total = gross - 1  # total
     return total  # priced
 
