@@ -25,8 +25,8 @@ print(sys.version.split()[0], sys.executable, sys.prefix, u.find_spec("debugpy")
 
 // Check has a finding for each runtime that is installed.
 func Check(ctx context.Context) (findings []doctor.Finding) {
-	dir, _ := os.Getwd()
-	if python, err := (pycmd.Project{Dir: dir, Getenv: os.Getenv}).Interpreter("", dir); err == nil {
+	// With no Dir it runs no .venv of the working directory, which may be a stranger's.
+	if python, err := (pycmd.Project{Getenv: os.Getenv}).Interpreter("", ""); err == nil {
 		findings = append(findings, checkPython(ctx, python))
 	}
 	if node, err := exec.LookPath("node"); err == nil {
@@ -41,7 +41,7 @@ func checkPython(ctx context.Context, python string) doctor.Finding {
 	case err != nil:
 		f.Text = err.Error()
 	case lines[3] != "True":
-		f.Text, f.Advice = lines[0]+" at "+python+" has no debugpy", "To debug Python, run: "+pycmd.InstallCommand(lines[1], lines[2])
+		f.Text, f.Advice = lines[0]+" at "+python+" has no debugpy", "A project's own .venv is not checked. To debug with this one, run: "+pycmd.InstallCommand(lines[1], lines[2])
 	default:
 		f.Verdict, f.Text = doctor.OK, lines[0]+" at "+python+", with debugpy"
 	}
