@@ -94,6 +94,7 @@ func (h *halt) judgeException(ctx context.Context, arrival *target.Arrival) (fai
 			return err
 		}
 		arrival.Note = unwoundNote
+		defer func() { t.exceptions.by = nil }()
 	default:
 		return nil
 	}

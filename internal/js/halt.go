@@ -37,7 +37,7 @@ type halt struct {
 func (t *nodeTarget) newHalt(p *pause) *halt {
 	h := &halt{target: t, pause: p}
 	h.frames = slices.DeleteFunc(slices.Clone(p.Frames), func(f cdp.CallFrame) bool { return t.script(f.Location.Script).isOurs() })
-	if len(h.frames) == 0 {
+	if t.script(p.Frames[0].Location.Script).isOurs() {
 		h.frames = p.Frames[:1]
 	}
 	return h

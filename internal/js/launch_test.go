@@ -15,6 +15,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/js"
 	"github.com/tandem-debug/tandem/internal/jstest"
 	"github.com/tandem-debug/tandem/internal/jvmtest"
@@ -98,6 +99,26 @@ func TestStopsAndSteps(t *testing.T) {
 		r.equal(r.Value("$return"), 40400) // of an async function
 		r.equal(r.RunToExit(), 3)
 		r.contains(r.Printed(), "due 40400")
+	})
+}
+
+func TestPausesInAHotLoopNeitherAddNorLoseAHit(t *testing.T) {
+	jstest.Each(t, func(t *testing.T, node string) {
+		r := start(t, launch.Spec{Program: "counting.js", RuntimeExec: node})
+		counts := r.Capture(r.mark("counting.js#count"), "count")
+		r.Go()
+		_, err := r.Hits(r.Context(), capture.Query{}, jvmtest.Patience)
+		r.check(err)
+		for range 20 {
+			dump, err := r.DumpThreads(r.Context(), 1)
+			r.check(err)
+			r.equal(dump.Threads[0].State, "running")
+		}
+		_, err = r.Pause(r.Context(), 0)
+		r.check(err)
+		r.eval("counting = false")
+		r.RunToExit()
+		r.equal(r.State(counts).Hits, strings.TrimSpace(r.Printed()))
 	})
 }
 

@@ -14,14 +14,10 @@ import (
 )
 
 const (
-	// idleURL names the statement at which a program that runs no code is paused.
-	idleURL = "tandem:idle"
 	// ourSource ends each text that we evaluate, so that no step or pause is made in it.
 	ourSource = "\n//# sourceURL=" + probe.URL + "\n"
 	// beforeScript is the reason of V8's pause before a script.
 	beforeScript = "instrumentation"
-	// idleAfter is how long a pause waits for the program's own code to run.
-	idleAfter = 200 * time.Millisecond
 )
 
 // pause is one Debugger.paused.
@@ -69,7 +65,10 @@ func (t *nodeTarget) onPause(ctx context.Context, p *pause) {
 		t.beforeScript(ctx, p)
 		return
 	}
-	if len(p.Frames) == 0 || p.over.Load() {
+	// Node.js 20 pauses in its own code on the way to the task of pauseIdle.
+	early := t.pauser != nil && t.nudged && len(p.Breakpoints) == 0 && !p.isException() &&
+		!slices.ContainsFunc(p.Frames, func(f cdp.CallFrame) bool { return !t.script(f.Location.Script).isRuntime() })
+	if len(p.Frames) == 0 || p.over.Load() || early {
 		t.goOn(p, resume, nil)
 		return
 	}
@@ -111,8 +110,9 @@ func (t *nodeTarget) onPause(ctx context.Context, p *pause) {
 
 // passMissed does for a site that came too late, or whose place is deferred, what V8 would have done.
 func (t *nodeTarget) passMissed(ctx context.Context, p *pause) {
+	diverted := t.diverting && t.endDiversion(ctx)
 	for _, s := range t.sitesHit(p) {
-		if s.place.deferred && !slices.Contains(p.missed, s) {
+		if (diverted || s.place.deferred) && s.place.at == p.Frames[0].Location && !slices.Contains(p.missed, s) {
 			p.missed = append(p.missed, s)
 		}
 	}
@@ -213,92 +213,4 @@ func (h *halt) add(ctx context.Context, arrival *target.Arrival, p *point, verdi
 		snapshot.Stack = append(snapshot.Stack, h.locate(ctx, depth))
 	}
 	arrival.Snapshots = append(arrival.Snapshots, snapshot)
-}
-
-func (h *halt) asPause(ctx context.Context) target.Arrival {
-	arrival := target.Arrival{Thread: h.target.threadOf(), Location: h.locate(ctx, 0), Halt: h, Reason: target.ReasonPause}
-	if h.isIdle() {
-		arrival.Note = "the program was waiting for events, so only its globals can be read; a step goes to the next code that runs"
-	}
-	return arrival
-}
-
-// Pause is part of target.Target.
-func (t *nodeTarget) Pause(ctx context.Context, _ target.ThreadID, all bool) (target.Arrival, error) {
-	t.pausing.Lock()
-	defer t.pausing.Unlock()
-	arrived := make(chan target.Arrival, 1)
-	t.later(func(ctx context.Context) {
-		if p := t.currentPause(); p != nil && p.halt != nil { // a stop has come first
-			p.halt.pausedOnly = false
-			arrived <- p.halt.asPause(ctx)
-			return
-		}
-		t.pauser = arrived
-		t.conn.Send("Debugger.pause", nil)
-	})
-	nudge := time.NewTicker(idleAfter)
-	defer nudge.Stop()
-	for limit := time.After(target.SilenceLimit / 2); ; {
-		select {
-		case arrival := <-arrived:
-			arrival.AllThreads = all
-			return arrival, nil
-		case <-nudge.C:
-			t.later(t.pauseIdle)
-			continue
-		case <-t.life.Done():
-			return target.Arrival{}, target.ErrGone
-		case <-ctx.Done():
-		case <-limit:
-		}
-		t.later(func(ctx context.Context) {
-			if t.pauser = nil; len(arrived) > 0 {
-				(<-arrived).Halt.(*halt).end(ctx, resume, nil)
-			}
-		})
-		return target.Arrival{}, errBusy
-	}
-}
-
-func (t *nodeTarget) pauseIdle(context.Context) {
-	if t.pauser != nil && t.currentPause() == nil && t.conn.Unanswered() == 0 {
-		t.conn.Send("Runtime.evaluate", cdp.Params{"expression": "debugger\n//# sourceURL=" + idleURL})
-	}
-}
-
-// ThreadStates is part of target.Target. A running program is paused for the moment that it takes.
-func (t *nodeTarget) ThreadStates(ctx context.Context, _ []target.ThreadID, frames int) ([]target.ThreadState, error) {
-	state := target.ThreadState{Thread: t.threadOf(), State: "waiting"}
-	if t.held.Load() {
-		return []target.ThreadState{state}, nil
-	}
-	arrival, err := t.Pause(ctx, onlyThread, false)
-	if errors.Is(err, errBusy) {
-		state.State = "blocked"
-		return []target.ThreadState{state}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	h := arrival.Halt.(*halt)
-	err = t.do(context.WithoutCancel(ctx), func(ctx context.Context) error {
-		if !h.isIdle() {
-			state.State, state.Depth = "running", len(h.frames)
-		}
-		for depth := range min(frames, state.Depth) {
-			state.Frames = append(state.Frames, h.locate(ctx, depth))
-			if state.RuntimeFrames == depth && t.script(h.frames[depth].Location.Script).isRuntime() {
-				state.RuntimeFrames++
-			}
-		}
-		if h.pausedOnly {
-			h.end(ctx, resume, nil)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return []target.ThreadState{state}, nil
 }

@@ -78,9 +78,9 @@ func (r rig) isAt(at target.Location, name string) {
 	}
 }
 
-func (r rig) stopAt(name, condition string) session.Breakpoint {
+func (r rig) stopAt(name, condition string) {
 	r.t.Helper()
-	return r.Set(session.BreakpointSpec{Place: r.mark(name), Condition: condition, Stop: session.StopOnce})
+	r.Set(session.BreakpointSpec{Place: r.mark(name), Condition: condition, Stop: session.StopOnce})
 }
 
 func (r rig) step(kind target.StepKind, name string) session.Stop {

@@ -86,6 +86,8 @@ type nodeTarget struct {
 	exceptions exceptionWatch
 	step       *stepping
 	skipped    []string // the patterns of scripts that V8 steps through
+	nudged     bool     // pauseIdle has run for pauser
+	diverting  bool
 	pauser     chan target.Arrival
 }
 

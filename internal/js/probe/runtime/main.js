@@ -29,6 +29,7 @@ function install(host) {
     __proto__: null,
     hit,
     elsewhere,
+    divert,
     definePoint,
     defineSite,
     removePoint,

@@ -32,6 +32,18 @@ const sites = new NativeMap();
 let waiting = [];
 /** A probe does not fire inside an evaluation. */
 let busy = false;
+let diverting = false, diverted = false;
+
+/**
+ * While it is on, each pass stops and does nothing else. It answers whether one has.
+ * @type {(on: boolean) => boolean}
+ */
+function divert(on) {
+  const happened = diverted;
+  diverting = on;
+  diverted = false;
+  return happened;
+}
 
 /** @type {(declared: Declaration) => void} */
 function definePoint(declared) {
@@ -138,6 +150,7 @@ function hit(number, seal, reader) {
   /** @type {Site | undefined} */
   let site;
   if (busy) return false;
+  if (diverting) return (diverted = true);
   busy = true;
   try {
     site = mapGet(sites, number);
