@@ -13,7 +13,8 @@ type Value struct {
 	// Operand says that it follows a binary operator. Any other may be replaced by a conditional without parentheses.
 	Operand bool
 
-	function *Function
+	// Function is the one that evaluates it, or nil.
+	Function *Function
 }
 
 // Privates returns the #names that can be used at an offset.
@@ -53,7 +54,7 @@ func (p *parser) forgetValues(start int) {
 	for from > 0 && p.Values[from-1].Start >= start {
 		from--
 	}
-	kept := slices.DeleteFunc(p.Values[from:], func(v Value) bool { return v.function == p.function })
+	kept := slices.DeleteFunc(p.Values[from:], func(v Value) bool { return v.Function == p.function })
 	p.Values = p.Values[:from+len(kept)]
 }
 

@@ -1,0 +1,163 @@
+package patch
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tandem-debug/tandem/internal/js/script"
+	"github.com/tandem-debug/tandem/internal/js/sourcemap"
+	"github.com/tandem-debug/tandem/internal/record"
+	"github.com/tandem-debug/tandem/internal/target"
+)
+
+// served is a script or a page, and what was put into it. It does not change once the Patcher has it.
+type served struct {
+	Source
+	name       func(file string) string
+	insertions []insertion
+	isPage     bool
+	inlines    []inline
+
+	indexing          sync.Once
+	original, patched *script.Text
+	files             sync.Map // a source's index to its file
+}
+
+func (s *served) fileOf(source int) string {
+	if source == ownFile || s.FileOf == nil {
+		return s.File
+	}
+	file, known := s.files.Load(source)
+	if !known {
+		file = s.FileOf(source)
+		s.files.Store(source, file)
+	}
+	return file.(string)
+}
+
+// sourcesOf returns where it holds a file.
+func (s *served) sourcesOf(file string) (sources []int) {
+	if file == "" {
+		return nil
+	}
+	if s.Map != nil && s.FileOf != nil {
+		name := moduleName(file)
+		for i, listed := range s.Map.Sources {
+			if text := listed.Name + " " + listed.URL; (strings.Contains(text, name) || strings.Contains(text, url.PathEscape(name))) && Holds(file, s.fileOf(i)) {
+				sources = append(sources, i)
+			}
+		}
+	}
+	if len(sources) == 0 && Holds(file, s.File) {
+		return []int{ownFile}
+	}
+	return sources
+}
+
+var evaluatedSource = regexp.MustCompile(`\\n//# sourceURL=webpack(?:-internal)?://[^?"\\]*?/\./([^?"\\]+)`)
+
+// evaluates reports whether it is a bundle that has a file in a string.
+func (s *served) evaluates(file string) bool {
+	if file == "" || !strings.Contains(s.Text, "sourceURL=webpack") {
+		return false
+	}
+	return slices.ContainsFunc(evaluatedSource.FindAllStringSubmatch(s.Text, -1), func(match []string) bool {
+		return Holds(match[1], file) || Holds(file, match[1])
+	})
+}
+
+// refusal says why a place in one of its sources cannot be trusted or changed, or is empty.
+func (s *served) refusal(source int, at target.Place) string {
+	switch {
+	case s.Refusal != "", source != ownFile:
+		return s.Refusal
+	case s.OnDisk == "" && s.MapError == nil, s.OnDisk != "" && sameLines(s.Text, s.OnDisk, at.Line, max(at.Line, at.EndLine)):
+		return ""
+	case s.MapError != nil:
+		return fmt.Sprintf("the source map of %.200s cannot be read: %v", s.URL, s.MapError)
+	}
+	return fmt.Sprintf("%.200s is not served as it is written, and no source map leads to %s; turn on source maps", s.URL, filepath.Base(s.File))
+}
+
+// sameLines compares two texts from one line to another. A dev server rewrites the addresses of imports.
+func sameLines(served, written string, first, last int) bool {
+	a, b := strings.Split(strings.TrimPrefix(served, "\ufeff"), "\n"), strings.Split(strings.TrimPrefix(written, "\ufeff"), "\n")
+	for i := max(first, 1) - 1; i < min(last, len(b)); i++ {
+		if i >= len(a) || strings.TrimSpace(a[i]) != strings.TrimSpace(b[i]) && !strings.Contains(b[i], "import") && !strings.Contains(b[i], "from") {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *served) location(at origin, class, function string) target.Location {
+	name, _, _ := strings.Cut(s.URL, "?")
+	if file := s.fileOf(at.source); file != "" {
+		name = s.name(file)
+	} else if at.source != ownFile {
+		name = path.Clean(s.Map.Sources[at.source].Name)
+	}
+	return target.Location{Class: cmp.Or(class, moduleName(name)), Method: cmp.Or(function, "<anonymous>"), Line: at.line, Source: name}
+}
+
+// locateFrame leads from a frame in the patched text to its source.
+func (s *served) locateFrame(frame record.Frame) target.Location {
+	s.indexing.Do(func() { s.original, s.patched = script.NewText(s.Text), script.NewText(insert(s.Text, s.insertions)) })
+	offset := unpatched(s.patched.Offset(sourcemap.Position{Line: frame.Line - 1, Column: max(frame.Column-1, 0)}), s.insertions)
+	position := s.original.Position(offset)
+	at := origin{source: ownFile, line: position.Line + 1}
+	for _, in := range s.inlines {
+		if in.Holds(offset) {
+			at.line += in.lineShift - s.original.Position(in.Start).Line
+		}
+	}
+	if s.Map != nil {
+		if mapping, found := s.Map.Near(position); found {
+			at = origin{source: mapping.Source, line: mapping.Original.Line + 1}
+		} else {
+			at.line = -1
+		}
+	}
+	return s.location(at, string(frame.Class), string(frame.Function))
+}
+
+// CodeLines returns the lines of a file that can have a capture point, in what has been served so far.
+func (p *Patcher) CodeLines(file string, from, to int) (lines []int) {
+	p.mu.Lock()
+	all := make([]*served, len(p.servedOrder))
+	for i, address := range p.servedOrder {
+		all[i] = p.served[address]
+	}
+	p.mu.Unlock()
+	for _, s := range slices.Backward(all) {
+		scripts := s.inlines
+		if !s.isPage {
+			scripts = []inline{{Span: script.Span{End: len(s.Text)}}}
+		}
+		for _, source := range s.sourcesOf(file) {
+			for _, in := range scripts {
+				u, err := newUnit(s, s.Text[in.Start:in.End], in.lineShift)
+				if err != nil {
+					continue
+				}
+				for line := range u.firstOnLines(source) {
+					if from <= line && line <= to {
+						lines = append(lines, line)
+					}
+				}
+			}
+		}
+		if len(lines) > 0 {
+			break
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
