@@ -43,7 +43,7 @@ func TestCapturesFromTheFirstLineToTheExit(t *testing.T) {
 		_, err := r.SetBreakpoint(session.BreakpointSpec{Place: target.Place{Class: "Cart", Field: "owner", OnWrite: true}})
 		r.contains(err, "not available in Node.js")
 
-		r.equal(r.RunToExit(), 3)
+		r.exitsWith(3)
 		r.equal(r.Printed(), "due 40200\nleaving with 3\n")
 		for values, breakpoint := range want {
 			r.equal(r.Captured(breakpoint), values)
@@ -97,7 +97,7 @@ func TestStopsAndSteps(t *testing.T) {
 		r.step(target.StepOver, "shop.js#taxed")
 		r.step(target.StepOut, "shop.js#due")
 		r.equal(r.Value("$return"), 40400) // of an async function
-		r.equal(r.RunToExit(), 3)
+		r.exitsWith(3)
 		r.contains(r.Printed(), "due 40400")
 	})
 }
@@ -138,7 +138,7 @@ func TestExceptions(t *testing.T) {
 				stop := r.NextStop()
 				r.isAt(stop.Location, "failing.mjs#throw")
 				r.equal([]any{stop.Reason, stop.Exception, r.Value("$exception.message")}, `[exception Refusal "-3 is negative"]`)
-				r.equal(r.RunToExit(), 1)
+				r.exitsWith(1)
 				r.equal(r.Captured(onLine), "-1 -2 -3")
 				if how != "timer" {
 					r.contains(r.Captured(all), `"-1 is negative" "-2 is negative"`)
@@ -165,7 +165,7 @@ func TestChildProcessesAndWorkersOfACommand(t *testing.T) {
 		if names := fmt.Sprint(threads); strings.Contains(names, "npm") || !strings.Contains(names, "child.test.js") {
 			t.Errorf("the threads are %s", names)
 		}
-		r.equal(r.RunToExit(), 0)
+		r.exitsWith(0)
 		r.equal(slices.Sorted(slices.Values(strings.Fields(r.Captured(work)))), `["child" "worker"]`)
 	})
 }
@@ -187,7 +187,7 @@ func TestTypeScriptThroughSourceMaps(t *testing.T) {
 			r.check(err)
 			r.isAt(stack.Frames[1], "typed/price.ts#call")
 			r.equal([]any{stack.Frames[0].Method, stack.Frames[0].File.Stale, r.Value("total"), r.Captured(first), r.Captured(last)}, "[price false 20 1 20]")
-			r.equal(r.RunToExit(), 0)
+			r.exitsWith(0)
 		}
 	})
 }

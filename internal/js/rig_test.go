@@ -97,3 +97,10 @@ func (r rig) eval(expression string) string {
 	r.check(err)
 	return results[0].String()
 }
+
+func (r rig) exitsWith(want int) {
+	r.t.Helper()
+	if code := r.RunToExit(); code != want {
+		r.t.Errorf("the exit code is %d, want %d; output:\n%s", code, want, r.Printed())
+	}
+}

@@ -20,15 +20,20 @@ function reach(next) {
 const session = new Session();
 /** @type {Set<string>} Their sessions would outlast this one, and a worker that is paused would stay so. */
 const workers = new Set();
-process.on('exit', () => {
+
+/** The thread then idles until the process stops it. Node.js can abort if it exits while the main thread ends the session. */
+function finish() {
   for (const sessionId of workers) session.post('NodeWorker.detach', { sessionId });
+  workers.clear();
   session.disconnect(); // which also ends a pause
   reach(OVER);
-});
+}
+
+process.on('uncaughtException', () => socket.destroy());
 reach(HOLDING);
 
 const socket = connect({ host: '127.0.0.1', port, noDelay: true });
-socket.on('close', () => process.exit());
+socket.on('close', finish);
 socket.write(token);
 
 /** @param {object} message */
@@ -48,9 +53,9 @@ session.on('inspectorNotification', (message) => {
   send(message.method === 'Runtime.consoleAPICalled' ? { method: message.method } : message);
 });
 
-const lines = createInterface({ input: socket }).on('error', () => process.exit());
+const lines = createInterface({ input: socket }).on('error', () => socket.destroy());
 lines.once('line', (proof) => {
-  if (proof !== answer) process.exit(); // another program has the port by now
+  if (proof !== answer) return void socket.destroy(); // another program has the port by now
   session.connectToMainThread();
   lines.on('line', forward);
 });
