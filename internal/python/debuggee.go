@@ -136,8 +136,11 @@ func (t *debuggee) onEvent(event string, body []byte) {
 			go t.letRun(child.SubProcessID)
 		}
 	case "terminated":
-		t.closing.Store(true)
-		t.client.Close() // debugpy waits for that
+		// debugpy waits for us to close. But this event also comes ahead of the answer to disconnect, and an adapter
+		// that cannot send that answer exits, which leaves the program without a debug port.
+		if !t.closing.Swap(true) {
+			t.client.Close()
+		}
 	}
 	if err != nil {
 		t.log.WithError(err).Warnf("could not read the event %.40q", event)
