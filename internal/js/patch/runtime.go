@@ -33,7 +33,7 @@ func (p *Patcher) installed() string {
 		"heartbeatMs": Heartbeat.Milliseconds(), "maxTasks": MaxTasks, "maxLoaded": maxLoaded,
 	})
 	// The library takes the engine's own functions by their global names, which a script may have given to something else.
-	return fmt.Sprintf("(globalThis.%s||(function({%s}){'use strict';\n%sreturn installInPage(%s)})(globalThis))", p.global, builtIns, library(), ascii(config))
+	return fmt.Sprintf("(globalThis.%s||(({%s})=>(()=>{'use strict';\n%sreturn installInPage(%s)})())(globalThis))", p.global, builtIns, library(), ascii(config))
 }
 
 const builtIns = "Array,BigInt,Boolean,Date,Error,Function,JSON,Map,Math,Number,Object,Promise,Reflect,RegExp,Set,String,Symbol,Uint8Array,Uint32Array,WeakMap"

@@ -70,12 +70,19 @@ func (in *Inline) Reader(names Names, variables []string, refuse func(name strin
 	names.Privates = append([]string{}, names.Privates...)
 	text, infos := "("+slotParameter+","+ownerParameter+")=>", make([]slotInfo, len(all.slots))
 	for i, s := range all.slots {
-		if s.kind == nativeSlot {
+		read, info := "", slotInfo{Name: s.text, Known: slices.Contains(names.Known, s.text)}
+		switch s.kind {
+		case nativeSlot:
 			continue
-		}
-		read, info := s.compile(names)
-		if info.Absent == "" && s.kind == variableSlot {
-			info.Absent, info.Hint = refuse(read), names.nearest(s.text)
+		case variableSlot:
+			if read, info.Absent = names.spell(s.text); info.Absent == "" {
+				info.Absent = refuse(read)
+			}
+			if !info.Known && s.text != "this" {
+				info.Hint = names.nearest(s.text)
+			}
+		default:
+			read, info = s.compile(names)
 		}
 		if infos[i] = info; info.Absent == "" {
 			text += fmt.Sprintf("%s===%d?%s:", slotParameter, i, read)
