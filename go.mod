@@ -25,9 +25,11 @@ require (
 
 require (
 	github.com/coder/websocket v1.8.16 // indirect
+	github.com/makiuchi-d/gozxing v0.1.1 // indirect
 	github.com/tdewolff/parse/v2 v2.25.0 // indirect
 	golang.org/x/net v0.65.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/xerrors v0.0.0-20200804184101-5ec99f83aff1 // indirect
 	rsc.io/qr v0.2.0 // indirect
 )
 
