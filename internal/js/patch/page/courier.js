@@ -74,6 +74,7 @@ const courier = {
     this.queuedText += batch.length;
     this.regulate();
     if (outbox.closing) this.beaconSoon();
+    else if (!this.failures && !this.posting && clock() > this.dueAt + tickMs) this.post(); // the page may be in an endless loop
     else if (!this.failures) this.wake(tickMs);
     else if (this.dueAt === Infinity) this.wake(retryMs);
   },

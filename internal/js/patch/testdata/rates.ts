@@ -1,0 +1,4 @@
+export let rate = 1;
+export function raise(): void {
+  rate++;
+}
