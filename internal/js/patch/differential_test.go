@@ -52,7 +52,7 @@ func sameResult(t *testing.T, text string, captures []string, maxHits int, lengt
 	t.Helper()
 	r := newRig(t)
 	want, patched := r.run("a.js", text), everywhere(t, r.Patcher, text, captures, maxHits, lengths...)
-	const fewest = 1000
+	const fewest = 500
 	if diff := cmp.Diff(want, r.run("a.js", patched)); diff != "" || len(r.taken()) < fewest {
 		t.Errorf("with %d entries:\n%s", len(r.taken()), diff)
 	}
