@@ -53,7 +53,7 @@ test-all: test $(TSCLIENT)/node_modules test-vscode
 
 test-vscode: vsix
 	$(NPM) --prefix $(EXTENSION) test
-	TANDEM_VSIX=$(VSIX) .ci/with node vscode -- npm --prefix $(EXTENSION) run test:e2e
+	TANDEM_VSIX=$(VSIX) .ci/with node vscode debugpy -- npm --prefix $(EXTENSION) run test:e2e
 
 screenshots: vsix
 	cd $(EXTENSION) && TANDEM_VSIX=$(VSIX) ../.ci/with node vscode -- node --import tsx test/e2e/screenshots.ts

@@ -56,6 +56,9 @@ function equals(operand: string): Test {
   if (operand === 'null' || operand === 'error') {
     return (value) => value?.kind === operand;
   }
+  if (operand === 'None' || operand === 'undefined') {
+    return (value) => value?.text === operand;
+  }
   const number = parseNumeric(operand);
   const text = unquoted(operand);
   return (value) => {

@@ -7,7 +7,9 @@ export interface Numeric {
 const DECIMAL = /^[+-]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 const NOT_FINITE = /^(NaN|[+-]?Infinity)$/;
 
-export function parseNumeric(text: string): Numeric | undefined {
+/** It also reads Python's `inf` and `nan`, and JavaScript's `5n`. */
+export function parseNumeric(written: string): Numeric | undefined {
+  const text = written.replace(/^(-?)inf$/, '$1Infinity').replace(/^nan$/, 'NaN').replace(/^(-?\d+)n$/, '$1');
   return DECIMAL.test(text) || NOT_FINITE.test(text) ? { text, nearest: Number(text) } : undefined;
 }
 

@@ -17,6 +17,7 @@ export interface Overview {
 
 export interface LocalProcess {
   pid: number;
+  runtime: string;
   name: string;
   attachable: boolean;
   port?: number;

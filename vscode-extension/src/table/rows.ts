@@ -6,7 +6,7 @@ import { MAX_CELL_LENGTH, type Cell, type Row, type TreeNode } from './messages'
 /** The line of a value whose members are listed under it. */
 const MAX_PREVIEW_LENGTH = 100;
 
-const BIG_NUMBER_TYPE = /^(java\.math\.)?Big(Decimal|Integer)$/;
+const BIG_NUMBER_TYPE = /^(java\.math\.)?Big(Decimal|Integer)$|^decimal\.Decimal$/;
 
 export function toRow(hit: Hit): Row {
   const file = hit.source?.split('/').at(-1) ?? simpleName(hit.className);
@@ -38,7 +38,7 @@ function kindOf(value: Value | undefined): Cell['kind'] {
       if (CHARACTER_TYPE.test(value.type)) {
         return 'string';
       }
-      return typeof value.value === 'boolean' ? 'other' : 'number';
+      return typeof value.value === 'boolean' || ['symbol', 'complex'].includes(value.type) ? 'other' : 'number';
     case 'string':
       return BIG_NUMBER_TYPE.test(value.type) ? 'number' : 'string';
     default:

@@ -56,7 +56,7 @@ async function ask(line: number, suggestion: string, present: string[] | undefin
   const answer = await vscode.window.showInputBox({
     title: `Capture at Line ${String(line + 1)}`,
     prompt: present ? withoutLinks(`What to record besides ${present.join(', ')}`) : 'What to record each time, just before the line runs',
-    placeHolder: 'order.id, order.items.size()',
+    placeHolder: 'order.id, total',
     value: present?.includes(suggestion) ? '' : suggestion,
     validateInput: (text) => parseList(text).problem,
   });

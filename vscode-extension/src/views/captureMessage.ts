@@ -36,7 +36,7 @@ function scan(list: string): { expressions: string[]; problem?: string } {
   const open: string[] = [];
   let problem: string | undefined;
   let start = 0;
-  for (const { 0: token, index } of list.matchAll(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[()[\]{},;"']/g)) {
+  for (const { 0: token, index } of list.matchAll(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|[()[\]{},;"'`]/g)) {
     const closer = CLOSERS[token];
     if (closer) {
       open.push(closer);
@@ -45,7 +45,7 @@ function scan(list: string): { expressions: string[]; problem?: string } {
       start = index + 1;
     } else if (token === ';') {
       problem ??= 'Give expressions, not statements, and put commas between them.';
-    } else if (token === '"' || token === "'") {
+    } else if (/^["'`]$/.test(token)) {
       problem ??= `A ${token} is not closed.`;
     } else if (/^[)\]}]$/.test(token) && open.pop() !== token) {
       problem ??= `A ${token} closes nothing.`;

@@ -10,7 +10,8 @@ const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': 
 export const CHARACTER_TYPE = /^(char|(java\.lang\.)?Character)$/;
 const FLOATING_TYPE = /^(double|float|(java\.lang\.)?(Double|Float))$/;
 // Other values of the kind `string`, such as dates and decimals, are not the program's own text.
-const TEXT_TYPE = /^(java\.lang\.)?(String|StringBuilder|StringBuffer)$/;
+const TEXT_TYPE = /^(java\.lang\.)?(String|StringBuilder|StringBuffer)$|^(str|string)$/;
+const NULL_WORDS = new Map([['NoneType', 'None'], ['undefined', 'undefined']]);
 
 /** Spells out the characters that would break, hide or reorder a line. */
 export function printable(text: string): string {
@@ -49,7 +50,7 @@ export function renderValue(value: Value, maxLength = Infinity): string {
 
 /** Whether a whole number was too large to have come through JSON.parse unchanged. */
 export function isRounded(value: Value): boolean {
-  return value.kind === 'primitive' && typeof value.value === 'number' && !FLOATING_TYPE.test(value.type)
+  return value.kind === 'primitive' && typeof value.value === 'number' && !FLOATING_TYPE.test(value.type) && value.type !== 'number'
     && Math.abs(value.value) > Number.MAX_SAFE_INTEGER;
 }
 
@@ -75,7 +76,7 @@ export function simpleName(type: string): string {
 function* pieces(value: Value): Generator<string> {
   switch (value.kind) {
     case 'null':
-      yield 'null';
+      yield NULL_WORDS.get(value.type) ?? 'null';
       break;
     case 'primitive':
       yield primitiveText(value);
@@ -127,6 +128,9 @@ function primitiveText(primitive: Value & { kind: 'primitive' }): string {
   const { type, value } = primitive;
   if (typeof value === 'string') {
     return CHARACTER_TYPE.test(type) ? quoted(value, "'") : value;
+  }
+  if (type === 'bool') {
+    return value ? 'True' : 'False';
   }
   if (isRounded(primitive)) {
     return `≈${Number(value).toExponential(14)}`;

@@ -14,7 +14,7 @@ const IDLE = `public class Idle {
     }
 }`;
 
-test('trust, the MCP server, the JVM picker, F5 and Join', (t) =>
+test('trust, the MCP server, the process picker, F5 and Join', (t) =>
   withVSCode(t, { workspace: 'shop', workspaceTrust: true, settings: { 'chat.disableAIFeatures': false } }, async (code) => {
     await startsNothingUntilTrusted(code);
     await servesTheEditorsAgent(code);
@@ -34,7 +34,7 @@ function waitForSession(code: VSCode, state: 'started' | 'over') {
 }
 
 async function startsNothingUntilTrusted(code: VSCode) {
-  await code.runCommand('Tandem: Attach to a JVM');
+  await code.runCommand('Tandem: Attach to a Process');
   const refusal = code.notification('needs a trusted workspace');
   await refusal.waitFor();
   assert.deepEqual(running(code), []);
@@ -69,18 +69,18 @@ async function attachesThroughThePicker(t: TestContext, code: VSCode) {
   const bare = await startIdle(t, code.workspace);
   const ready = await startIdle(t, code.workspace, '-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0');
   const rowOf = async (pid: number | undefined) => {
-    await code.quickInput.getByPlaceholder('Pick a JVM').fill(`pid ${pid}`);
+    await code.quickInput.getByPlaceholder('Pick a process').fill(`pid ${pid}`);
     return code.quickInput.locator('.monaco-list-row').filter({ hasText: new RegExp(`pid ${pid}(?!\\d)`) });
   };
 
-  await code.runCommand('Tandem: Attach to a JVM');
+  await code.runCommand('Tandem: Attach to a Process');
   await (await rowOf(bare.pid)).filter({ hasText: 'no debug agent' }).click();
   await code.notification('Cannot attach to Idle').getByRole('button', { name: 'Copy JVM Option' }).waitFor();
 
   // The dynamic configuration goes through ${command:pickProcess}.
   await code.runCommand('Debug: Select and Start Debugging');
   await code.pick(/Tandem\.\.\./);
-  await code.pick('Attach to a JVM');
+  await code.pick('Attach to a process');
   await (await rowOf(ready.pid)).click();
   await code.statusBar.getByText('Tandem: only you').waitFor();
   await code.showViews('Call Stack');

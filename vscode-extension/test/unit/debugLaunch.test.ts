@@ -7,6 +7,7 @@ import { findBinary, isProgram } from '../../src/debug/binary';
 import { outline } from '../../src/debug/outline';
 import { planLaunch } from '../../src/debug/plan';
 import { onePerRepository } from '../../src/debug/roots';
+import { planScript } from '../../src/debug/script';
 
 const MAIN = 'public static void main(String[] args) {}';
 const TESTS = 'package shop; class CartTest { @Test void adds() {} }';
@@ -118,4 +119,20 @@ test('takes the configured program, then the bundled one, then that on PATH', as
 test('folders of one repository count once', (t) => {
   const at = tree(t, { 'repo/.git': '', 'repo/a/x': '', 'repo/b/x': '', 'repo/sub/.git': '' });
   assert.deepEqual(onePerRepository(['repo/a', 'repo/b', 'repo/sub'], at), ['repo/a', 'repo/sub']);
+});
+
+test('a script runs by its path, as a module, or under its test runner', async (t) => {
+  const at = tree(t, { 'src/shop/__init__.py': '', 'package.json': '{"devDependencies": {"vitest": "3"}}', 'web/package.json': '{}' });
+  for (const [name, text, want] of [
+    ['src/shop/cart.py', 'import os', { program: at('src/shop/cart.py') }],
+    ['src/shop/cart.py', 'from . import tax', { module: 'shop.cart', cwd: at('src') }],
+    ['test_cart.py', 'def test_adds(): pass', { module: 'pytest', args: [at('test_cart.py')] }],
+    ['test_cart.py', 'class T(unittest.TestCase): pass', { module: 'unittest', args: [at('test_cart.py')] }],
+    ['test_cart.py', 'if __name__ == "__main__": main()', { program: at('test_cart.py') }],
+    ['web/cart.ts', '', { program: at('web/cart.ts') }],
+    ['web/cart.test.js', 'import test from "node:test"', { program: at('web/cart.test.js') }],
+    ['web/cart.test.tsx', '', { command: ['npx', '--no', '--', 'vitest', 'run', at('web/cart.test.tsx')], cwd: at('web'), runtime: 'node' }],
+  ] as const) {
+    assert.deepEqual(await planScript(at(name), text, at()), want);
+  }
 });

@@ -14,6 +14,7 @@ test('values read as they do on the console', () => {
   const tags: Value = { kind: 'array', type: 'java.util.ArrayList', elements: [text('a')], totalElements: 4 };
   const cases: [Value, string][] = [
     [primitive('double', 1), '1.0'],
+    [primitive('number', 1e300), '1e+300'],
     [primitive('double', -0), '-0.0'],
     [primitive('double', 'NaN'), 'NaN'],
     [primitive('long', '9007199254740993'), '9007199254740993'],
