@@ -12,11 +12,12 @@ export default defineConfig(
   },
   {
     // The probe's files are joined into one scope, and tsc checks the names across them.
-    files: ['internal/js/probe/runtime/*.js'],
+    files: ['internal/js/probe/runtime/*.js', 'internal/js/patch/page/*.js'],
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
   },
-  { files: ['test/**/*.{ts,mts}'], extends: [ts.configs.recommended] },
+  { files: ['testdata/web/public/*.js'], languageOptions: { sourceType: 'script', globals: { window: 'readonly' } } },
+  { files: ['test/**/*.{ts,mts}', 'testdata/web/**/*.{ts,tsx}'], extends: [ts.configs.recommended] },
   {
     files: ['src/**/*.ts', 'webview/**/*.ts'],
     extends: [ts.configs.recommendedTypeChecked],

@@ -73,7 +73,16 @@ func TestMinifiedBundle(t *testing.T) {
 	if err := r.Set(target.Breakpoint{ID: "bp", Place: at, Captures: []string{"price", "rate", "items"}, Stack: 4}, testReading); err != nil {
 		t.Fatal(err)
 	}
-	r.run("out.js", r.Script(Source{URL: "/out.js", Text: text, Map: m, FileOf: func(i int) string { return "/app/" + path.Base(m.Sources[i].Name) }}).Text)
+	patched := r.Script(Source{URL: "/out.js", Text: text, Map: m, FileOf: func(i int) string { return "/app/" + path.Base(m.Sources[i].Name) }}).Text
+	r.run("out.js", patched)
+	moved, err := sourcemap.Load("http://localhost/out.js", sourcemap.Reference(patched), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, _ := m.Original(sourcemap.Position{Column: strings.Index(text, "assign")})
+	if after, _ := moved.Original(sourcemap.Position{Column: strings.Index(patched, "assign")}); after.Original != before.Original || after.Generated == before.Generated {
+		t.Errorf("the browser's map has %+v, and had %+v", after, before)
+	}
 	if got, want := r.told("bp"), fmt.Sprint(at.Line, " price=5 rate=2 items=[5]"); got != want {
 		t.Fatalf("got %s, want %s", got, want)
 	}

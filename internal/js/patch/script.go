@@ -77,6 +77,9 @@ func (p *Patcher) Script(source Source) *Result {
 		result.Outcomes = append(result.Outcomes, outcomes...)
 	}
 	result.Text, result.Changed, result.Outcomes = insert(source.Text, s.insertions), len(s.insertions) > 0, merged(result.Outcomes)
+	if result.Changed && s.Map != nil {
+		result.Text += s.movedMap()
+	}
 	return result
 }
 

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"net/url"
 	"path"
@@ -78,7 +79,7 @@ func (s *served) refusal(source int, at target.Place) string {
 	switch {
 	case s.Refusal != "", source != ownFile:
 		return s.Refusal
-	case s.OnDisk == "" && s.MapError == nil, s.OnDisk != "" && sameLines(s.Text, s.OnDisk, at.Line, max(at.Line, at.EndLine)):
+	case s.OnDisk == "" && s.MapError == nil, s.OnDisk != "" && sameLines(s.Text, s.OnDisk, max(at.Line, at.EndLine)):
 		return ""
 	case s.MapError != nil:
 		return fmt.Sprintf("the source map of %.200s cannot be read: %v", s.URL, s.MapError)
@@ -86,11 +87,13 @@ func (s *served) refusal(source int, at target.Place) string {
 	return fmt.Sprintf("%.200s is not served as it is written, and no source map leads to %s; turn on source maps", s.URL, filepath.Base(s.File))
 }
 
-// sameLines compares two texts from one line to another. A dev server rewrites the addresses of imports.
-func sameLines(served, written string, first, last int) bool {
+var namesModule = regexp.MustCompile(`\b(import|from)\s*[("']`)
+
+// sameLines compares two texts up to a line. A dev server rewrites the addresses of imports.
+func sameLines(served, written string, last int) bool {
 	a, b := strings.Split(strings.TrimPrefix(served, "\ufeff"), "\n"), strings.Split(strings.TrimPrefix(written, "\ufeff"), "\n")
-	for i := max(first, 1) - 1; i < min(last, len(b)); i++ {
-		if i >= len(a) || strings.TrimSpace(a[i]) != strings.TrimSpace(b[i]) && !strings.Contains(b[i], "import") && !strings.Contains(b[i], "from") {
+	for i := range min(last, len(b)) {
+		if i >= len(a) || strings.TrimSpace(a[i]) != strings.TrimSpace(b[i]) && !namesModule.MatchString(b[i]) {
 			return false
 		}
 	}
@@ -107,9 +110,31 @@ func (s *served) location(at origin, class, function string) target.Location {
 	return target.Location{Class: cmp.Or(class, moduleName(name)), Method: cmp.Or(function, "<anonymous>"), Line: at.line, Source: name}
 }
 
+func (s *served) index() {
+	s.indexing.Do(func() { s.original, s.patched = script.NewText(s.Text), script.NewText(insert(s.Text, s.insertions)) })
+}
+
+// movedMap returns a comment with the map of the patched text, for the browser's own tools. They take a script's last.
+func (s *served) movedMap() string {
+	const largest = 16 << 20
+	s.index()
+	rest, added := s.insertions, 0
+	moved, err := s.Map.Moved(func(at sourcemap.Position) int {
+		offset := s.original.Offset(at)
+		for ; len(rest) > 0 && rest[0].at < offset; rest = rest[1:] {
+			added += len(rest[0].text)
+		}
+		return s.patched.Position(offset + added).Column
+	})
+	if err != nil || len(moved) > largest {
+		return ""
+	}
+	return "\n//# sourceMappingURL=data:application/json;base64," + base64.StdEncoding.EncodeToString(moved) + "\n"
+}
+
 // locateFrame leads from a frame in the patched text to its source.
 func (s *served) locateFrame(frame record.Frame) target.Location {
-	s.indexing.Do(func() { s.original, s.patched = script.NewText(s.Text), script.NewText(insert(s.Text, s.insertions)) })
+	s.index()
 	offset := unpatched(s.patched.Offset(sourcemap.Position{Line: frame.Line - 1, Column: max(frame.Column-1, 0)}), s.insertions)
 	position := s.original.Position(offset)
 	at := origin{source: ownFile, line: position.Line + 1}

@@ -18,6 +18,7 @@ const (
 	maxSources  = 1 << 18
 
 	byteOrderMark = "\ufeff"
+	vlqDigits     = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 )
 
 var errTooLarge = fmt.Errorf("the source map is larger than %d MiB; build smaller bundles for debugging", MaxSize>>20)
@@ -165,10 +166,9 @@ func advance(fields *[fieldCount]int64, text string) (count int, ok bool) {
 
 // readVLQ reads a number in base 64 digits: five bits each, lowest first, and a sixth for "more". Its lowest bit is the sign.
 func readVLQ(text string) (value int64, rest string, ok bool) {
-	const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 	const more, longest = 32, 7
 	for i := range min(len(text), longest) {
-		digit := strings.IndexByte(digits, text[i])
+		digit := strings.IndexByte(vlqDigits, text[i])
 		if digit < 0 {
 			break
 		}

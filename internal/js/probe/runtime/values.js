@@ -33,7 +33,6 @@ const unreadable = { kind: 'u', type: '', text: '<not initialised, or not kept b
  * A host that cannot tell a Proxy may know a way to the object behind some.
  * @type {(value: unknown) => unknown}
  */
-// eslint-disable-next-line prefer-const -- the runtime for web pages sets it
 let unwrapped = (value) => value;
 
 /** @type {(name: string, value: unknown) => Member} */
