@@ -2,6 +2,7 @@
 
 BINARY    := bin/tandem$(shell go env GOEXE)
 TSCLIENT  := testdata/tsclient
+WEB       := testdata/web
 EXTENSION := vscode-extension
 LAUNCHER  := internal/dist/npm
 JSPROBE   := internal/js/probe/runtime
@@ -21,7 +22,7 @@ VSIX    = dist/tandem-$(TARGET).vsix
 WIDER_PACKAGES = $(sort $(dir $(shell grep -rlE 'jvmtest\.Each|^//go:build (.* )?all( |$$)' --include='*_test.go' .)))
 
 # What the tests of test-all look for, as .ci/with names it.
-WIDER_NEEDS = node node22 debugpy jdks kotlin maven gradle tomcat frameworks h2 guava jacoco nvim helix
+WIDER_NEEDS = node node22 debugpy jdks kotlin maven gradle tomcat frameworks h2 guava jacoco nvim helix web
 
 .PHONY: build vsix dist demo tools test test-all test-vscode screenshots lint bench soak fuzz clean
 .NOTPARALLEL:
@@ -40,7 +41,7 @@ demo: build
 	@CGO_ENABLED=0 go run -trimpath ./internal/demo -tandem $(BINARY)
 
 # Installs at once all that lint and test-all would install as they go.
-tools: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
+tools: $(TSCLIENT)/node_modules $(WEB)/node_modules $(EXTENSION)/node_modules
 	.ci/with vscode $(WIDER_NEEDS) -- true
 	for tool in golangci-lint luacheck lua-language-server ruff mypy; do .ci/tool $$tool || exit; done
 
@@ -48,7 +49,7 @@ test:
 	.ci/test ./...
 
 # `test` has had the race detector. With it, the five JDKs take too long for CI; `make test-all RACE=on` keeps it.
-test-all: test $(TSCLIENT)/node_modules test-vscode
+test-all: test $(TSCLIENT)/node_modules $(WEB)/node_modules test-vscode
 	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m $(WIDER_PACKAGES)
 
 test-vscode: vsix
@@ -58,7 +59,7 @@ test-vscode: vsix
 screenshots: vsix
 	cd $(EXTENSION) && TANDEM_VSIX=$(VSIX) ../.ci/with node vscode -- node --import tsx test/e2e/screenshots.ts
 
-lint: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
+lint: $(TSCLIENT)/node_modules $(WEB)/node_modules $(EXTENSION)/node_modules
 	lint=$$(.ci/tool golangci-lint) && CGO_ENABLED=0 "$$lint" run --allow-serial-runners --build-tags all ./...
 	CGO_ENABLED=0 GOOS=windows go vet -tags all ./...
 	CGO_ENABLED=0 GOOS=darwin go vet -tags all ./...
@@ -68,6 +69,8 @@ lint: $(TSCLIENT)/node_modules $(EXTENSION)/node_modules
 	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(LAUNCHER)
 	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(JSPROBE)
 	$(NODE) $(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/eslint.config.mjs --max-warnings 0 $(LAUNCHER) $(JSPROBE)
+	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(WEB)
+	$(NODE) $(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/eslint.config.mjs --max-warnings 0 $(WEB)
 	.ci/lint-lua
 	.ci/lint-python
 
@@ -99,7 +102,7 @@ fuzz:
 	done
 
 clean:
-	rm -rf bin dist $(TSCLIENT)/node_modules $(EXTENSION)/node_modules $(EXTENSION)/dist
+	rm -rf bin dist $(TSCLIENT)/node_modules $(WEB)/node_modules $(EXTENSION)/node_modules $(EXTENSION)/dist
 
 %/node_modules: %/package-lock.json
 	$(NPM) --prefix $* ci --ignore-scripts --no-audit --no-fund

@@ -22,6 +22,11 @@ export function Shop() {
     document.title = `Tea shop (${count})`;
   }
 
+  function finish({ pay }: Checkout): void {
+    setReceipt(pay(items, coupon));
+    setCheckout(undefined);
+  }
+
   return (
     <main>
       <h1 id="heading">Tea shop</h1>
@@ -37,7 +42,7 @@ export function Shop() {
         Check out
       </button>
       {checkout && (
-        <button id="pay" onClick={() => setReceipt(checkout.pay(items, coupon))}>
+        <button id="pay" onClick={() => finish(checkout)}>
           Pay
         </button>
       )}
