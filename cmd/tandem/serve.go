@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-debug/tandem/dap"
 	"github.com/tandem-debug/tandem/internal/hub"
 	"github.com/tandem-debug/tandem/internal/js"
+	"github.com/tandem-debug/tandem/internal/js/frontend"
 	"github.com/tandem-debug/tandem/internal/jvm"
 	"github.com/tandem-debug/tandem/internal/overview"
 	"github.com/tandem-debug/tandem/internal/python"
@@ -30,7 +31,7 @@ type frontEnd struct {
 func newHandler(log *logrus.Logger) hub.Handler {
 	backend := jvm.New(log)
 	backend.Executable, _ = os.Executable()
-	registry := session.NewRegistry(log, backend, python.New(log), js.New(log))
+	registry := session.NewRegistry(log, backend, python.New(log), js.New(log), frontend.New(log))
 	registry.SourceCache = sourceCache()
 	frontEnds := map[string]frontEnd{"dap": {session.Editor, dap.Serve}, watching.Protocol: {session.Agent, watching.Serve}, "mcp": {session.Agent, mcp.Serve}}
 	return func(ctx context.Context, peer hub.Client) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/js"
+	"github.com/tandem-debug/tandem/internal/js/frontend"
 	"github.com/tandem-debug/tandem/internal/jvm"
 	"github.com/tandem-debug/tandem/internal/jvmtest"
 	"github.com/tandem-debug/tandem/internal/launch"
@@ -32,7 +33,7 @@ func NewRegistry(t testing.TB) *session.Registry {
 	log := logrus.New()
 	log.SetOutput(io.Discard)
 	log.AddHook(failOnError{t})
-	return session.NewRegistry(log, jvm.New(log), python.New(log), js.New(log))
+	return session.NewRegistry(log, jvm.New(log), python.New(log), js.New(log), frontend.New(log))
 }
 
 type failOnError struct{ t testing.TB }
