@@ -26,6 +26,8 @@ func cellOf(r *Result) cell {
 		return cell{status: r.Status, text: r.NullBreakAt}
 	case r.Status != StatusOK:
 		return cell{status: r.Status, text: r.Error}
+	case v.Kind == KindNull && v.Text == "undefined":
+		return cell{status: r.Status, kind: KindNull, note: v.Text}
 	case v.Kind == KindNull:
 		return cell{status: r.Status, kind: KindNull, note: v.Note}
 	case v.composite() || v.Kind == KindUnexpanded:
