@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tandem-debug/tandem/internal/js/script"
 )
@@ -41,13 +42,20 @@ const ownFile = -1
 
 var exportsNoCode = regexp.MustCompile(`^export\s*(\{|\*|(default\s+)?(async\s+)?function\b)`)
 
+// registersComponent matches the statements that React Fast Refresh adds, which maps give to the component's first line.
+var registersComponent = regexp.MustCompile(`^(_c\d* = [\w$]+;|_s\d*\((\)|[\w$]+, ")|\$RefreshReg\$\(|var _c\d*[,;]|var _s\d* = \$RefreshSig\$)`)
+
 // places lists those that come from a source, in the script's order.
 func (u *unit) places(source int) []place {
 	if known, ok := u.placesOf[source]; ok {
 		return known
 	}
 	var all []place
+	refreshes := u.Map != nil && strings.Contains(u.Source.Text, "$RefreshReg$")
 	add := func(at place, mappedBy int) {
+		if refreshes && at.statement != nil && registersComponent.MatchString(u.Slice(at.statement.Span)) {
+			return
+		}
 		if at.origin = u.originOf(mappedBy, source); at.line > 0 && at.Start <= at.End {
 			at.scope = at.Start
 			all = append(all, at)

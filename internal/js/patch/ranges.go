@@ -122,7 +122,7 @@ func (u *unit) obstacleToFrame(f *script.Function) string {
 			return "declares " + name + " twice"
 		}
 	}
-	if len(outermost) > 0 && callsEval.MatchString(u.Slice(f.Body)) {
+	if body := u.Slice(f.Body); len(outermost) > 0 && strings.Contains(body, "eval") && callsEval.MatchString(body) {
 		return "calls eval"
 	}
 	return ""
@@ -248,10 +248,6 @@ func (u *unit) waysOut(r request, f *script.Function, own []place, around map[*s
 		if around[s.Parent] {
 			want(s.Start)
 		}
-		// A branch may begin with a block or a try whose own first statement is not the one that runs.
-		if s.Parent != nil && around[s.Parent.Parent] && s.Parent.Kind == script.Try {
-			want(s.Start)
-		}
 	}
 	for i, at := range own {
 		if !r.covers(at.line) && (wanted[i] || at.form == inHead && around[at.statement]) {
@@ -318,7 +314,7 @@ func (u *unit) frameWraps(handle, reach string) (wraps []wrap) {
 			return fmt.Sprintf("catch(__te){%s;throw __te}", onFrame(f, handle, fmt.Sprintf("threw(__te,%t)", unwinds)))
 		}
 		// The comma keeps a function without a name from being named after the variable.
-		passing := func(call string) (open, close string) { return " __tv=(0,", ")," + onFrame(f, handle, call) + ",__tv" }
+		passing := func(call string) (before, after string) { return " __tv=(0,", ")," + onFrame(f, handle, call) + ",__tv" }
 		for _, s := range u.statementsOf(f) {
 			if try := s.Parent; try != nil && try.Kind == script.Try && s != try.Finally && (s != try.Catch || try.Finally != nil) {
 				wraps = append(wraps, wrap{s.Span, statementLayer, "{try", rethrow(false) + "}"})
@@ -327,12 +323,12 @@ func (u *unit) frameWraps(handle, reach string) (wraps []wrap) {
 		if f == nil {
 			continue
 		}
-		open, close := ";var __ta="+reach+".frame(),__tv;try{", "}"+rethrow(true)+"finally{"+onFrame(f, handle, "exit()")+"}"
+		head, tail := ";var __ta="+reach+".frame(),__tv;try{", "}"+rethrow(true)+"finally{"+onFrame(f, handle, "exit()")+"}"
 		before, after := passing("returns(__tv)")
 		if f.Concise {
-			open, close = "{"+open+"return"+before, after+close+"}"
+			head, tail = "{"+head+"return"+before, after+tail+"}"
 		}
-		wraps = append(wraps, wrap{insideOf(f), frameLayer, open, close})
+		wraps = append(wraps, wrap{insideOf(f), frameLayer, head, tail})
 		for _, s := range f.Returns {
 			switch s.Value.End {
 			case 0:

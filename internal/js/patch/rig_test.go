@@ -145,6 +145,9 @@ func brief(v capture.Value) string {
 	for _, field := range v.Fields {
 		parts = append(parts, field.Name+":"+brief(field.Value))
 	}
+	for _, entry := range v.Entries {
+		parts = append(parts, brief(entry.Key)+":"+brief(entry.Value))
+	}
 	if v.Text != "" {
 		return v.Text
 	}
