@@ -80,7 +80,7 @@ func attachTable() attributeTable {
 		}},
 		{Name: "lanAddress", Type: "string", Doc: "That address, when this machine has several."},
 		{Name: "processId", Type: "integer|string", Sample: "${command:pickProcess}",
-			Doc: "A local process that was started with a debug agent. In VS Code, `${command:pickProcess}` lists the JVMs."},
+			Doc: "A local process that was started with a debug agent. In VS Code, `${command:pickProcess}` shows a list."},
 		{Name: "session", Type: "string", Sample: "auto", More: "sharing.md#joining",
 			Doc: "Joins a session by its id, or with `auto` the one that runs in the workspace."},
 		{Name: "listen", Type: "integer|string|boolean", Sample: 5005, More: "launching.md#listening",

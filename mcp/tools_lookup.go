@@ -39,14 +39,31 @@ func lookupTools() []tool {
 	}
 }
 
+// listJVMs keeps other runtimes apart, since programs written for jdb-mcp take each of processes for a JVM.
 func listJVMs(ctx context.Context, c *call) (reply, error) {
 	processes, err := c.client.Discover(ctx)
 	return reply{
 		items: len(processes), rest: leftOut(len(processes), "processes", "raise max_bytes"),
 		show: func(v view) fields {
-			return fields{{"count", v.items}, {"processes", each(first(v, processes), describeProcess)}}
+			jvms, others := []fields{}, []fields(nil)
+			for _, process := range first(v, processes) {
+				if process.Runtime == "jvm" {
+					jvms = append(jvms, describeProcess(process))
+				} else {
+					others = append(others, describeOtherProcess(process))
+				}
+			}
+			return fields{{"count", len(jvms)}, {"processes", jvms}}.withAny("others", others)
 		},
 	}, err
+}
+
+func describeOtherProcess(process target.Process) fields {
+	described := fields{{"pid", process.PID}, {"runtime", process.Runtime}, {"name", process.Name}}
+	if agent := process.Agent; agent != nil {
+		return described.withAny("port", agent.Port).with("attachable", agent.Attachable)
+	}
+	return described
 }
 
 func describeProcess(process target.Process) fields {

@@ -90,6 +90,9 @@ func (c *Client) Discover(ctx context.Context) ([]target.Process, error) {
 	for _, backend := range c.registry.backends {
 		if discoverer, able := backend.(target.Discoverer); able {
 			found, err := discoverer.Discover(ctx)
+			for i := range found {
+				found[i].Runtime = backend.Runtime().Name
+			}
 			if all = append(all, found...); err != nil {
 				return all, err
 			}

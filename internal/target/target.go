@@ -72,6 +72,8 @@ const (
 type Process struct {
 	PID  int
 	Name string
+	// Runtime is filled in by the session.
+	Runtime string
 	// Agent is nil when the program was started without a debug agent.
 	Agent *Agent
 }
