@@ -111,6 +111,11 @@ func TestCourier(t *testing.T) {
 		fire('error', { message: '', error: new RangeError('late'), lineno: 1 })
 		fire('unhandledrejection', { reason: 'no' })
 		for (let i = 0; i < 60; i++) flood('x'.repeat(100_000))
+		await idle()
+		flood('fits'), flood('x'.repeat(100_000))
+		fire('pagehide')
+		await beaconTaken
+		fire('pageshow') // sends them again
 	})()`
 	r := newRig(t)
 	counting, large := target.Breakpoint{ID: "count", Place: target.Place{File: "a.js", Line: 2}, Captures: []string{"n"}}, testReading
@@ -147,8 +152,8 @@ func TestCourier(t *testing.T) {
 			hits++
 		}
 	}
-	if dropped == 0 || hits+dropped != 60 {
-		t.Errorf("%d hits and %d dropped, of 60", hits, dropped)
+	if dropped == 0 || hits+dropped != 62 {
+		t.Errorf("%d hits and %d dropped, of 62", hits, dropped)
 	}
 }
 

@@ -34,6 +34,8 @@ Object.assign(globalThis, {
     return new Response(text, response);
   },
 });
+const sendBeacon = (url, body) => (globalThis.beaconTaken = nativeFetch(url, { method: 'POST', body }));
+Object.defineProperty(globalThis, 'navigator', { value: { sendBeacon } });
 
 (async () => {
   let completion;
