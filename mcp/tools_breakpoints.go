@@ -135,7 +135,8 @@ func describeArmed(b session.Breakpoint) fields {
 	case place.Field != "":
 		body = body.with("resolvedClass", cmp.Or(b.Binding.Class, place.Class)).with("field", place.Field)
 	default:
-		if place.Line == 0 && len(locations) > 0 {
+		onItsLine := slices.ContainsFunc(locations, func(at target.Location) bool { return at.Line == place.Line })
+		if len(locations) > 0 && (place.Line == 0 || !onItsLine && !place.AtExit) {
 			place.Line = locations[0].Line
 		}
 		body = body.withAny("resolvedClass", cmp.Or(b.Binding.Class, place.Class)).withAny("file", place.File).

@@ -87,7 +87,8 @@ func (b *Backend) Attach(ctx context.Context, address string, attach launch.Atta
 		func(err error) bool { return !errors.As(err, new(*net.DNSError)) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to %s: %w; check that the JVM runs with "+
-			"-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:PORT and that no other debugger holds it", address, err)
+			"-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:PORT and that no other debugger holds it. "+
+			"If it is no JVM, give runtime", address, err)
 	}
 	t, err := connect(ctx, socket, b.log)
 	if errors.Is(err, jdwp.ErrNotJVM) {

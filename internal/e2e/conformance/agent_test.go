@@ -61,7 +61,7 @@ func captures(s *scene) {
 	if refusal != nil {
 		contains(t, refusal.Error(), fmt.Sprint("line=", s.line("codeless")))
 	} else {
-		contains(t, moved.Text("note"), "has no code", fmt.Sprint("line ", s.line("total")))
+		contains(t, moved.Expect(t, want{"line": s.line("total")}).Text("note"), "has no code", fmt.Sprint("line ", s.line("total")))
 		s.expect("list_hits", args{"breakpoint_id": moved.Text("breakpointId")}, want{"count": 4, "hits.0.line": s.line("total")})
 	}
 	p.expectRan(1)
