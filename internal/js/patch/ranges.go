@@ -314,7 +314,9 @@ func (u *unit) frameWraps(handle, reach string) (wraps []wrap) {
 			return fmt.Sprintf("catch(__te){%s;throw __te}", onFrame(f, handle, fmt.Sprintf("threw(__te,%t)", unwinds)))
 		}
 		// The comma keeps a function without a name from being named after the variable.
-		passing := func(call string) (before, after string) { return " __tv=(0,", ")," + onFrame(f, handle, call) + ",__tv" }
+		passing := func(call string) (before, after string) {
+			return " __tv=(0,", ")," + onFrame(f, handle, call) + ",__tv"
+		}
 		for _, s := range u.statementsOf(f) {
 			if try := s.Parent; try != nil && try.Kind == script.Try && s != try.Finally && (s != try.Catch || try.Finally != nil) {
 				wraps = append(wraps, wrap{s.Span, statementLayer, "{try", rethrow(false) + "}"})
