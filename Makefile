@@ -23,7 +23,7 @@ VSIX    = dist/tandem-$(TARGET).vsix
 WIDER_PACKAGES = $(sort $(dir $(shell grep -rlE 'jvmtest\.Each|^//go:build (.* )?all( |$$)' --include='*_test.go' .)))
 
 # What the tests of test-all look for, as .ci/with names it.
-WIDER_NEEDS = node node22 debugpy jdks kotlin maven gradle tomcat frameworks h2 guava jacoco nvim helix web
+WIDER_NEEDS = node node22 debugpy jdks kotlin maven gradle tomcat frameworks h2 guava jacoco nvim helix chromium namespaces
 
 .PHONY: build vsix dist demo tools test test-all test-vscode screenshots lint bench soak fuzz clean
 .NOTPARALLEL:
