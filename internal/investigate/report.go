@@ -198,6 +198,9 @@ func (r *Run) advise(status session.Status, report Report) (State, string) {
 	case status.State == session.Waiting:
 		return Waiting, "the program waits for whoever launched it; then debug_control wait"
 	case slices.ContainsFunc(report.Targets, func(t TargetReport) bool { return t.Passes > 0 }):
+		if status.Reach != nil {
+			return Running, "debug_control wait gives what is newer; debug_finish when you have enough"
+		}
 		return Running, "debug_control wait gives what is newer, and stack the threads if it hangs; debug_finish when you have enough"
 	case status.Reach != nil:
 		return Waiting, adviseOnPages(status, report)

@@ -164,7 +164,7 @@ func (p *point) wasLoaded(scripts []string) {
 }
 
 func (g *gateway) bindingOf(p *point) target.Binding {
-	file := filepath.Base(p.Place.File)
+	file, down := filepath.Base(p.Place.File), g.proxy.Troubles().Down
 	switch {
 	case p.Stops:
 		return target.Binding{State: target.Unbindable, Reason: webRuntime.Lacks("stopping", insteadOfStops).Error()}
@@ -177,6 +177,8 @@ func (g *gateway) bindingOf(p *point) target.Binding {
 		return target.Binding{Reason: fmt.Sprintf("%s was served with its probes, but no page has reported running it; %s", file, why)}
 	case p.refusal != "":
 		return target.Binding{State: target.Unbindable, Reason: p.refusal}
+	case down != "":
+		return target.Binding{Reason: down + "; start it, and reload the page"}
 	case g.loads == 0:
 		return target.Binding{Reason: "no page has come through the proxy yet; open its address in a browser"}
 	case p.late:

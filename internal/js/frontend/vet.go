@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
@@ -38,11 +39,12 @@ func (g *gateway) vetted(entries []target.Entry) []target.Entry {
 }
 
 func (g *gateway) vetHit(hit *target.Recorded, p *point) {
-	// Redaction goes by the expression, and a page is not to choose it.
-	hit.Captures = slices.Clone(hit.Captures[:min(len(hit.Captures), len(p.Captures))])
-	for i := range hit.Captures {
-		hit.Captures[i].Expr = p.Captures[i]
+	asked := p.Captures
+	if hit.Step != nil {
+		asked = slices.Concat(asked, []string{"$return", "$exception"})
 	}
+	hit.Captures = slices.DeleteFunc(hit.Captures, func(r capture.Result) bool { return !slices.Contains(asked, r.Expr) })
+	hit.Captures = slices.Clone(hit.Captures[:min(len(hit.Captures), len(asked))]) // a copy lets go of the rest
 	hit.Stack = slices.Clone(hit.Stack[:min(len(hit.Stack), p.Stack)])
 	for i := range hit.Stack {
 		g.vetLocation(&hit.Stack[i])

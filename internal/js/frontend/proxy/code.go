@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"compress/gzip"
@@ -119,7 +118,7 @@ func (c *Code) read(response *http.Response) (start string, rest io.Reader, err 
 	switch encoding := strings.ToLower(c.Response.Get("Content-Encoding")); encoding {
 	case "", "identity":
 	case "gzip":
-		if body, err = gzip.NewReader(bufio.NewReader(body)); err != nil {
+		if body, err = gzip.NewReader(body); err != nil {
 			return "", nil, fmt.Errorf("its answer is not the gzip that it claims: %w", err)
 		}
 		c.Response.Del("Content-Encoding")
