@@ -57,6 +57,9 @@ func (r *Run) absorb(update session.Update) {
 	if access != session.Off {
 		rec.addOutput(update.Output)
 	}
+	if r.inPages && len(update.Hits) > 0 {
+		r.followEdits(probes)
+	}
 	for _, hit := range update.Hits {
 		at := slices.IndexFunc(probes, func(p *probe) bool { return string(p.id) == hit.BreakpointID })
 		if at < 0 {

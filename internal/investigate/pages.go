@@ -3,6 +3,8 @@ package investigate
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tandem-debug/tandem/internal/launch"
@@ -35,6 +37,26 @@ func (r *Run) widenJoined(ctx context.Context, request Request) error {
 		return r.openLAN(ctx, request.Spec.Attach.LANAddress)
 	}
 	return nil
+}
+
+// followEdits has the trace quote files as they are now, since a dev server serves each edit within the run.
+func (r *Run) followEdits(probes []*probe) {
+	for _, p := range probes {
+		if p.lines == nil {
+			continue
+		}
+		now, err := readLines(p.file)
+		if err != nil || len(now) == 0 || slices.Equal(now, p.lines) {
+			continue
+		}
+		r.locked(func() {
+			if p.lines = now; !p.edited {
+				r.notes = append(r.notes, fmt.Sprintf("the file of %s was edited. Later passes are quoted from the new text, which a page runs "+
+					"after a hot update or a reload. The range does not move with its code: reinstrument if that has moved", p))
+			}
+			p.edited = true
+		})
+	}
 }
 
 // askForAddress is nil for any other error than a choice among addresses.

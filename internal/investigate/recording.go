@@ -3,6 +3,7 @@ package investigate
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -31,7 +32,7 @@ type recording struct {
 
 	mu         sync.Mutex
 	trace      *story.Trace
-	sources    map[origin][]string
+	sources    map[origin]story.Versions[[]string]
 	last, told int // hit ids
 	output     string
 	printed    int64 // bytes in all
@@ -52,7 +53,7 @@ func (r *Run) openRecording(ctx context.Context, targets []located, previous str
 	status := r.member.Status(ctx)
 	workspace := r.in.client.Identity().Workspace
 	rec := &recording{
-		previous: previous, firstRun: status.Run, trace: story.New(), sources: map[origin][]string{},
+		previous: previous, firstRun: status.Run, trace: story.New(), sources: map[origin]story.Versions[[]string]{},
 		over: status.State == session.ProgramOver, exitCode: status.ExitCode,
 	}
 	header := evidence.Header{Run: r.name, Program: status.Program, Runtime: status.Runtime}
@@ -129,8 +130,14 @@ func (rec *recording) add(hit capture.Hit, sources map[string][]string, redact b
 	rec.trace.Add(hit)
 	rec.last = hit.ID
 	for name, lines := range sources {
-		rec.sources[origin{hit.BreakpointID, name}] = lines
+		from := origin{hit.BreakpointID, name}
+		rec.sources[from] = rec.sources[from].Add(hit.ID, lines, func(latest []string) bool { return sameLines(latest, lines) })
 	}
+}
+
+// sameLines is quick for a target's lines, which are one slice until its file is edited.
+func sameLines(a, b []string) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
 }
 
 func lineOf(source []string, line int) string {
@@ -173,7 +180,7 @@ func (rec *recording) tell(after, maxBytes int, lines map[string][]int) (told st
 	rec.told = rec.last
 	return rec.trace.Tell(story.Options{
 		MaxBytes: maxBytes, After: after, Lines: lines,
-		Source: func(hit capture.Hit, line int) string { return lineOf(rec.sources[originOf(hit)], line) },
+		Source: func(hit capture.Hit, line int) string { return lineOf(rec.sources[originOf(hit)].At(hit.ID), line) },
 	}), rec.last
 }
 

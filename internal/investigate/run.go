@@ -24,6 +24,7 @@ type Run struct {
 	launched *launch.Spec     // what it launched, if anything
 	replaced *service.Running // the service that this stands in for, if any
 	proxied  bool             // it asked for a proxy for web pages
+	inPages  bool             // its session has one, whoever asked for it
 	// What the client had before the run.
 	settings session.Settings
 	outside  *session.Member
@@ -54,6 +55,7 @@ type probe struct {
 	// Guarded by Run.mu.
 	ordinal, lastHit int // of its latest hit
 	passes           int
+	edited           bool               // its file, since it was armed
 	reported         session.Breakpoint // at the last report
 }
 
@@ -148,6 +150,7 @@ func (r *Run) begin(ctx context.Context, request Request, targets []located) err
 			return coded(err, UnsupportedAction, "correct the settings in launch")
 		}
 	}
+	r.inPages = r.member.Status(ctx).Reach != nil
 	if err := r.widenJoined(ctx, request); err != nil {
 		return err
 	}

@@ -26,6 +26,9 @@ func (r *Run) Threads(ctx context.Context, frames int) (session.ThreadDump, erro
 
 // deadlocks describes the cycles. A program that cannot be asked has none.
 func (r *Run) deadlocks(ctx context.Context) (cycles [][]string) {
+	if r.inPages {
+		return nil
+	}
 	dump, _ := r.member.DumpThreads(ctx, searchedFrames)
 	for _, cycle := range dump.Deadlocks[:min(maxDeadlocks, len(dump.Deadlocks))] {
 		var waits []string

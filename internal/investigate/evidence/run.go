@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/investigate/story"
 )
 
 // The reader takes more than the writer writes, so that a later build may raise its limits within this version.
@@ -136,7 +137,7 @@ func (r *Run) readRecord(line []byte) bool {
 }
 
 // sources remembers the text of lines.
-type sources map[sourceLine]string
+type sources map[sourceLine]story.Versions[string]
 
 type sourceLine struct {
 	run  int
@@ -146,10 +147,11 @@ type sourceLine struct {
 
 func (s sources) add(hit capture.Hit, text string) {
 	if text != "" {
-		s[sourceLine{hit.Run, cmp.Or(hit.Source, hit.Class), hit.Line}] = text
+		key := sourceLine{hit.Run, cmp.Or(hit.Source, hit.Class), hit.Line}
+		s[key] = s[key].Add(hit.ID, text, func(latest string) bool { return latest == text })
 	}
 }
 
 func (s sources) text(hit capture.Hit, line int) string {
-	return s[sourceLine{hit.Run, cmp.Or(hit.Source, hit.Class), line}]
+	return s[sourceLine{hit.Run, cmp.Or(hit.Source, hit.Class), line}].At(hit.ID)
 }

@@ -27,12 +27,11 @@ type page struct {
 	options Options
 	// valueBytes bounds each value, if it is not zero.
 	valueBytes int
-	sources    map[sourceLine]string
 
 	rows []string
 	// joinable is the pass whose next step may go on the last row.
 	joinable *pass
-	quoted   map[sourceLine]bool
+	quoted   map[sourceLine]string
 	named    map[*site]bool
 	// latest is the last pass told of each activation, and current the activation last told in each thread.
 	latest  map[*activation]*pass
@@ -75,7 +74,7 @@ type gap struct {
 func (g gap) before(ordinal int) gap { return gap{ordinal - g.passes - 1, g.atMost} }
 
 func (p *page) write(choices []*choice, dropped int) string {
-	p.quoted, p.named = map[sourceLine]bool{}, map[*site]bool{}
+	p.quoted, p.named = map[sourceLine]string{}, map[*site]bool{}
 	p.latest, p.current = map[*activation]*pass{}, map[threadKey]*activation{}
 	choices = slices.SortedFunc(slices.Values(choices), func(a, b *choice) int { return a.pass.firstID - b.pass.firstID })
 	p.nameThreads(choices)
@@ -285,22 +284,17 @@ func (p *page) effect(s *step) string {
 	return " → " + effect
 }
 
-// quote returns a line's source the first time that it is asked for.
+// quote returns a line's source the first time that it is asked for, and again when it has been edited.
 func (p *page) quote(hit capture.Hit, line int) string {
-	key := sourceLine{hit.Run, cmp.Or(hit.Source, hit.Class), line}
-	if p.quoted[key] || p.options.Source == nil {
+	if p.options.Source == nil {
 		return ""
 	}
-	p.quoted[key] = true
-	text, known := p.sources[key]
-	if !known {
-		text = clip(strings.ReplaceAll(strings.TrimSpace(p.options.Source(hit, line)), "\t", " "), maxSourceBytes)
-		p.sources[key] = text
-	}
-	if text == "" {
+	key, text := sourceLine{hit.Run, cmp.Or(hit.Source, hit.Class), line}, strings.TrimSpace(p.options.Source(hit, line))
+	if text == "" || text == p.quoted[key] {
 		return ""
 	}
-	return " " + text
+	p.quoted[key] = text
+	return " " + clip(strings.ReplaceAll(text, "\t", " "), maxSourceBytes)
 }
 
 func (p *page) list(values []string) string {

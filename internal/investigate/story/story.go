@@ -38,9 +38,8 @@ func (t *Trace) Tell(options Options) Told {
 	}
 	choices := t.choose(options.After)
 	fits := func(text string) bool { return options.MaxBytes <= 0 || len(text) <= options.MaxBytes }
-	sources := map[sourceLine]string{}
 	tell := func(shown, valueBytes int) string {
-		p := page{trace: t, options: options, valueBytes: valueBytes, sources: sources}
+		p := page{trace: t, options: options, valueBytes: valueBytes}
 		return p.write(choices[:shown], len(choices)-shown)
 	}
 	told.Text, told.Shown = tell(len(choices), 0), len(choices)
