@@ -203,6 +203,7 @@ func (c *connection) end(endProgram bool) {
 	c.startTurn <- struct{}{} // a start in progress has now given up, or succeeded
 	<-c.startTurn
 	if d := c.current.Load(); d != nil {
+		d.member.CloseGateway() // or a port on the LAN would stay open for as long as an agent stays in
 		if !endProgram || !d.member.EndProgram() {
 			c.client.Leave()
 		}

@@ -59,12 +59,13 @@ func (r *Run) putBack(ctx context.Context, restartService bool) Receipt {
 		}
 	}
 	others := slices.ContainsFunc(status.Clients, func(who session.Who) bool { return who.ID != r.member.Who().ID })
+	ownsProxy := r.proxied && status.Created
 	switch {
 	case status.Connection == target.Lost:
 		receipt.Program = "unknown: the connection was lost"
 	case status.State == session.ProgramOver:
 		receipt.Program = "had ended"
-	case r.proxied && status.Created:
+	case ownsProxy:
 		r.member.CloseGateway()
 		receipt.Program = "the proxy is closed; open the dev server's own address again"
 	case r.proxied:
@@ -79,7 +80,7 @@ func (r *Run) putBack(ctx context.Context, restartService bool) Receipt {
 	if r.replaced != nil {
 		receipt.Service, receipt.NotRestored = r.endService(ctx, restartService)
 	}
-	leaves := r.launched != nil || r.member != r.outside && !r.clientHasMore(status)
+	leaves := r.launched != nil || ownsProxy || r.member != r.outside && !r.clientHasMore(status)
 	if leaves {
 		receipt.Released = len(slices.DeleteFunc(r.ownStops(status), heldByOthersToo))
 		r.in.client.Leave()
