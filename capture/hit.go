@@ -66,6 +66,8 @@ type Step struct {
 	Depth  int `json:"depth"`
 	// Unwinds says that a throw leaves the frame. Otherwise a handler in the frame follows.
 	Unwinds bool `json:"unwinds,omitempty"`
+	// Suspends says that a leave is a yield or an await within its line. The function enters anew when it is resumed.
+	Suspends bool `json:"suspends,omitempty"`
 }
 
 // Ends reports whether the step is the last of its activation.

@@ -29,6 +29,7 @@ var facts = []fact{
 	{"thread", "0", func(h *Hit) jsonText { return jsonInt(h.stepOrZero().Thread) }},
 	{"depth", "0", func(h *Hit) jsonText { return jsonInt(h.stepOrZero().Depth) }},
 	{"unwinds", "false", func(h *Hit) jsonText { return jsonText(fmt.Sprint(h.stepOrZero().Unwinds)) }},
+	{"suspends", "false", func(h *Hit) jsonText { return jsonText(fmt.Sprint(h.stepOrZero().Suspends)) }},
 	{"message", `""`, func(h *Hit) jsonText { return jsonString(h.Message) }},
 	{"stack", "[]", func(h *Hit) jsonText {
 		return jsonList(h.Stack, func(f Frame) jsonText { return jsonString(fmt.Sprintf("%s.%s:%d", f.Class, f.Method, f.Line)) })

@@ -177,6 +177,8 @@ func describeStep(step capture.Step) string {
 		return "throws at"
 	case step.Unwinds:
 		return "throws on at"
+	case step.Suspends:
+		return "is suspended at"
 	case step.Phase == capture.PhaseLeave:
 		return "leaves for"
 	}

@@ -46,10 +46,12 @@ type Hit struct {
 	Captures   []Result        `json:"captures"`
 	Stack      []Frame         `json:"stack"`
 
-	// The rest is for a range. Variables are all of the frame's, and Before those of the activation's last hit.
+	// The rest is for a range. Variables are the frame's, and Before those of the activation's last hit. One that
+	// reads the same in both may be left out of both.
 	Phase     capture.Phase `json:"phase"`
 	Depth     int           `json:"depth"`
 	Unwinds   bool          `json:"unwinds"`
+	Suspends  bool          `json:"suspends"`
 	Variables []Result      `json:"variables"`
 	Before    []Result      `json:"before"`
 }
@@ -113,7 +115,7 @@ func (h *Hit) Recorded(captures []string, known Context) *target.Recorded {
 	switch h.Phase {
 	case capture.PhaseEnter, capture.PhaseLine, capture.PhaseLeave, capture.PhaseReturn, capture.PhaseThrow:
 		out.Step = &target.TraceStep{
-			Step:      capture.Step{Phase: h.Phase, Depth: h.Depth, Unwinds: h.Unwinds},
+			Step:      capture.Step{Phase: h.Phase, Depth: h.Depth, Unwinds: h.Unwinds, Suspends: h.Suspends},
 			Variables: results(h.Variables, nil), Before: results(h.Before, nil),
 		}
 	}

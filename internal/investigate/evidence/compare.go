@@ -255,7 +255,8 @@ func (c *comparison) walk(a, b *thread) {
 func (c *comparison) sameLine(x, y step) bool {
 	edit := [2]string{x.Text, y.Text}
 	switch {
-	case x.Hit.Step.Phase != y.Hit.Step.Phase || x.Hit.Step.Unwinds != y.Hit.Step.Unwinds || fileOf(x.Hit) != fileOf(y.Hit):
+	case x.Hit.Step.Phase != y.Hit.Step.Phase || x.Hit.Step.Unwinds != y.Hit.Step.Unwinds ||
+		x.Hit.Step.Suspends != y.Hit.Step.Suspends || fileOf(x.Hit) != fileOf(y.Hit):
 		return false
 	case x.Text == "" || y.Text == "":
 		return x.Hit.Line == y.Hit.Line
@@ -296,7 +297,9 @@ func action(t *thread, i int) string {
 	case capture.PhaseEnter:
 		verb = "enters at"
 	case capture.PhaseLeave:
-		verb = "leaves to"
+		if verb = "leaves to"; hit.Step.Suspends {
+			verb = "is suspended at"
+		}
 	case capture.PhaseReturn:
 		verb = "returns from"
 	case capture.PhaseThrow:

@@ -62,7 +62,7 @@ type step struct {
 	// The line began at the hit startID, and endID showed its effect.
 	startID, endID int
 	changes        []string
-	// exit is "returns", "throws" or "", and result what is returned or thrown. For stepLeave, result says where to.
+	// exit is "returns", "throws", "suspends" or "", and result what is returned or thrown. For stepLeave, result says where to.
 	exit, result string
 }
 
@@ -145,6 +145,10 @@ func (a *activation) takeInputs(hit capture.Hit) {
 }
 
 func (a *activation) leave(hit capture.Hit) {
+	if hit.Step.Suspends {
+		a.lastStepAt(hit).exit = "suspends"
+		return
+	}
 	s := a.addStep(hit, hit.Line)
 	s.kind, s.result, a.pending = stepLeave, fmt.Sprint("leaves to ", hit.Line), nil
 	switch {
@@ -181,12 +185,17 @@ func (a *activation) takeChanges(hit capture.Hit, line int, contested bool) (tex
 	return texts
 }
 
+// lastStepAt returns the run of a line that a hit within it belongs to.
+func (a *activation) lastStepAt(hit capture.Hit) *step {
+	if s := a.pending; s != nil && s.line == hit.Line && s.kind == stepLine {
+		return s
+	}
+	return a.addStep(hit, hit.Line)
+}
+
 // exitFromLine notes a return or a throw.
 func (a *activation) exitFromLine(hit capture.Hit) {
-	s := a.pending
-	if s == nil || s.line != hit.Line || s.kind != stepLine {
-		s = a.addStep(hit, hit.Line)
-	}
+	s := a.lastStepAt(hit)
 	if hit.Step.Phase == capture.PhaseReturn {
 		s.exit = "returns"
 		if result, ok := resultNamed(hit, returnName); ok {

@@ -215,6 +215,14 @@ func TestExceptions(t *testing.T) {
 	s.matches(t, Options{})
 }
 
+func TestASuspensionIsTheEffectOfItsLine(t *testing.T) {
+	s := newScript("n = 1", "yield n")
+	s.call("count", 1, 1).at(1).at(2, is("n", 1)).hit(capture.Step{Phase: capture.PhaseLeave, Suspends: true}, 2)
+	if got := s.tell(Options{}).Text; !strings.HasSuffix(strings.TrimSpace(got), "2 yield n → suspends") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestRecursion(t *testing.T) {
 	s := newScript("if (n < 2) return 1;", "int rest = factorial(n - 1);", "return n * rest;")
 	var factorial func(n, depth int) int

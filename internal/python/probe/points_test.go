@@ -178,6 +178,9 @@ func story(hits []*target.Recorded, first int) string {
 		if hit.Step.Unwinds {
 			step += " unwinds"
 		}
+		if hit.Step.Suspends {
+			step += " suspends"
+		}
 		steps = append(steps, step+values(capture.Changes(hit.Step.Before, hit.Step.Variables))+values(hit.Captures))
 	}
 	return strings.Join(steps, "; ")
@@ -189,8 +192,9 @@ func TestPointsAndTraces(t *testing.T) {
 			`enter 0 row="x" total=4; line 1 count=0; line 2; throw 2 $exception=ValueError{…}; line 3; line 4; line 5 count=-1; leave 6 total=3`,
 		"factorial": `enter 0 n=2; line 2; >enter 0 n=1; >line 1; >return 1 $return=1; return 2 $return=2`,
 		"failing":   `enter 0 key="k"; line 1; throw 1 $exception=KeyError{message="k"}; line 3; leave … unwinds key=None`,
-		"countdown": `enter 0 n=1; line 1; leave 1; enter 2 n=1; line 0 n=0; line 3; return 3 $return="done"`,
-		"fetch": `enter 0 name="a"; leave 0; enter 0 name="b"; leave 0; enter 1 name="a"; leave 1; enter 1 name="b"; leave 1; ` +
+		"countdown": `enter 0 n=1; line 1; leave 1 suspends; enter 2 n=1; line 0 n=0; line 3; return 3 $return="done"`,
+		"fetch": `enter 0 name="a"; leave 0 suspends; enter 0 name="b"; leave 0 suspends; ` +
+			`enter 1 name="a"; leave 1 suspends; enter 1 name="b"; leave 1 suspends; ` +
 			`enter 1 name="a"; return 1 $return="a"; enter 1 name="b"; return 1 $return="b"`,
 	}
 	eachPython(t, func(t *testing.T, python string) {

@@ -84,7 +84,7 @@ class _Activation(Follower):
         self.point, self.depth = point, depth
         self.open = False  # its last line was recorded
         self.resumes = False  # it was suspended in a recorded line, which has yet to end
-        self.before: list[Result] = []
+        self.before: dict[str, Result] = {}
         self.throw: Hit | None = None  # held back until the next event tells whether it leaves the frame
 
     def step(self, frame: FrameType) -> Stopper | None:
@@ -113,23 +113,27 @@ class _Activation(Follower):
         hit = point.hit(scope)
         hit.update(phase=phase, depth=self.depth)
         if not point.captures:
-            hit["before"] = [] if phase == "enter" else self.before
-            hit["variables"] = self.before = point.variables(scope)
+            before = {} if phase == "enter" else self.before
+            self.before = {variable["q"]: variable for variable in point.variables(scope)}
+            # Only differences are shown, so what reads the same is not sent.
+            changed = [name for name, variable in self.before.items() if before.get(name) != variable]
+            hit["before"] = [before[name] for name in changed if name in before]
+            hit["variables"] = [self.before[name] for name in changed]
         for name in scope.bound:
             if name not in point.spec["captures"] and scope.bound[name] is not None:
                 hit["captures"].append({"q": name, **OUTCOMES[name].result(scope)})
         return hit
 
-    def _record(self, frame: FrameType, phase: str, bound: dict[str, Any], unwinds: bool = False) -> None:
+    def _record(self, frame: FrameType, phase: str, bound: dict[str, Any], **how: bool) -> None:
         began = monotonic()
         hit = self._hit(Scope(frame, self.point.reading, bound), phase)
-        hit["unwinds"] = unwinds
+        hit.update(how)
         self.point.deliver(hit, began, stops=False)
 
-    def _leave(self, frame: FrameType, unwinds: bool = False) -> None:
+    def _leave(self, frame: FrameType, **how: bool) -> None:
         if self.open:
             self.open = False
-            self._record(frame, "leave", {}, unwinds)
+            self._record(frame, "leave", {}, **how)
 
     def _settle(self, unwinds: bool) -> None:
         throw, self.throw = self.throw, None
@@ -160,7 +164,7 @@ class _Activation(Follower):
     def suspended(self, frame: FrameType) -> None:
         self._settle(unwinds=False)
         self.resumes = self.resumes or self.open
-        self._leave(frame)
+        self._leave(frame, suspends=True)
 
     def returned(self, frame: FrameType, value: Any) -> None:
         self._settle(unwinds=False)
