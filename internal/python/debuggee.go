@@ -54,6 +54,8 @@ type debuggee struct {
 	points map[target.BreakpointID]*point
 	// sources maps the program's paths to this machine's.
 	sources map[string]string
+	// untraced says that a thread passes breakpoints unseen, once one does.
+	untraced string
 }
 
 // connect closes the socket on a failure.
@@ -114,6 +116,11 @@ func (t *debuggee) onEvent(event string, body []byte) {
 		var entries []record.Entry
 		if entries, err = probe.Entries(body); err == nil {
 			t.observer.Drained(record.Batch(entries, t))
+		}
+	case probe.UntracedEvent:
+		var untraced probe.Untraced
+		if err = json.Unmarshal(body, &untraced); err == nil {
+			t.noteUntraced(untraced.Thread)
 		}
 	case control.Event:
 		var stopped control.Stopped

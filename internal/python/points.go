@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tandem-debug/tandem/internal/python/probe"
 	"github.com/tandem-debug/tandem/internal/source"
@@ -61,7 +63,7 @@ func (t *debuggee) Arm(ctx context.Context, bp target.Breakpoint) (target.Bindin
 	if why, copied := t.whyUnused(ctx, at); copied {
 		at.binding.Reason = why
 	}
-	return at.binding, nil
+	return t.qualified(at.binding), nil
 }
 
 // Rearm is part of target.Target.
@@ -74,7 +76,7 @@ func (t *debuggee) Rearm(ctx context.Context, bp target.Breakpoint) (target.Bind
 	}
 	p := &point{bp, old.site}
 	t.keep(bp.ID, p)
-	return p.binding, t.tell(ctx, p)
+	return t.qualified(p.binding), t.tell(ctx, p)
 }
 
 // tell gives the probe a breakpoint as it is to be read now.
@@ -139,7 +141,32 @@ func (t *debuggee) Explain(ctx context.Context, id target.BreakpointID) (target.
 	if why, _ := t.whyUnused(ctx, p.site); why != "" {
 		binding.Reason = why
 	}
-	return binding, nil
+	return t.qualified(binding), nil
+}
+
+// noteUntraced tells the owners of all breakpoints about the first thread that no longer comes to them.
+func (t *debuggee) noteUntraced(thread string) {
+	t.mu.Lock()
+	if t.untraced != "" {
+		t.mu.Unlock()
+		return
+	}
+	t.untraced = fmt.Sprintf("hits may be missing: the thread %.80q lost its trace function, to a RecursionError or a tool such as coverage.py; "+
+		"run without that (pytest --no-cov), or use Python 3.12 or later with debugpy 1.8", thread)
+	points := maps.Clone(t.points)
+	t.mu.Unlock()
+	for id, p := range points {
+		t.observer.Rebound(id, t.qualified(p.binding))
+	}
+}
+
+func (t *debuggee) qualified(binding target.Binding) target.Binding {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.untraced != "" && binding.State == target.Bound {
+		binding.Reason = strings.TrimPrefix(binding.Reason+"; "+t.untraced, "; ")
+	}
+	return binding
 }
 
 // whyUnused is empty unless a running program has not imported a site's file. copied says that it has a namesake.

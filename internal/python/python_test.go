@@ -76,6 +76,11 @@ func TestCapturesAndPlaces(t *testing.T) {
 			{d.Capture(d.At("spread"), "1"), "1"},
 			{d.Capture(d.At("comprehension"), "1"), "1"},
 			{d.Capture(d.At("with"), "1"), "1"},
+			{d.Capture(d.At("last-comprehension"), "count"), "2 3"},
+			{d.Capture(d.At("one-line"), "count"), "4 6"},
+			{d.Capture(target.Place{Class: "shop.cart", Method: "half", AtExit: true}), "2 3"},
+			{d.Set(session.BreakpointSpec{Place: d.At("lambda"), Condition: `"count" in vars()`, Captures: []string{"count"}}), "7 8"},
+			{d.Capture(target.Place{Exception: "ValueError", Caught: true, Uncaught: true}, "text"), `"x" "boom"`},
 			{d.Capture(target.Place{Exception: "ValueError", Uncaught: true}, "text"), `"boom"`},
 		}
 		for place, reason := range map[target.Place]string{
@@ -128,6 +133,24 @@ func TestStopsAndSteps(t *testing.T) {
 		same(t, "exception", fmt.Sprint(thrown.Exception, thrown.Location.Line), fmt.Sprint("ValueError", d.At("parse").Line))
 		d.StepTo(target.StepOver, "handler")
 		same(t, "exit code", d.RunToExit(), 3)
+	})
+}
+
+func TestExceptionsThatEndLittle(t *testing.T) {
+	pythontest.Each(t, func(t *testing.T, py pythontest.Python) {
+		d := agent(t).Start(script(py, "mishaps.py"))
+		again := d.Capture(target.Place{Exception: "TimeoutError", Caught: true}, "attempt")
+		uncaught := d.Capture(target.Place{Exception: "BaseException", Uncaught: true}, "1")
+		late := d.Capture(d.At("after-recursion"), "1")
+		d.Set(session.BreakpointSpec{Place: target.Place{Exception: "KeyError", Unhandled: true}, Stop: session.StopOnce})
+		d.Go()
+		same(t, "unhandled at", d.NextStop().Location.Line, d.At("unhandled").Line)
+		d.StepTo(target.StepOver, "tear-down")
+		same(t, "exit code", d.RunToExit(), 4)
+		same(t, "one exception, raised twice", d.Captured(again), "0 1")
+		same(t, "hits for sys.exit", d.Captured(uncaught), "")
+		reason := d.State(late).Binding.Reason
+		same(t, "a miss, and only a miss, is told of: "+reason, strings.Contains(reason, `"MainThread" lost its trace`), d.Captured(late) == "")
 	})
 }
 
@@ -215,6 +238,11 @@ func TestPytest(t *testing.T) {
 	assertion := d.Capture(d.At("assertion"), "cart.owner")
 	d.RunTo("add-return")
 	same(t, "price", d.Value("price"), "2")
+	d.Set(session.BreakpointSpec{Place: target.Place{Exception: "AssertionError", Unhandled: true}, Stop: session.StopOnce})
+	_, err := d.Continue(session.At{})
+	must(t, err)
+	d.NextStop()
+	same(t, "the test's variables, without pytest's", d.Value("len(vars())"), "1")
 	same(t, "exit code", d.RunToExit(), 1)
 	same(t, "hits", d.Captured(assertion), `"bob"`)
 	contains(t, d.Printed(), "assert 2 == 3")

@@ -25,6 +25,8 @@ var (
 	uncaught string
 	//go:embed kills.py
 	kills string
+	//go:embed jumps.py
+	jumps string
 )
 
 // Event is the DAP event whose body is a Stopped.
@@ -61,7 +63,9 @@ type Control struct{ evaluate Evaluate }
 // Load puts the code into the program. It goes by itself when the debugger disconnects. The probe must be loaded by
 // between: it is to see a stop before the threads' hooks do, and a line only after the lines' hooks.
 func Load(ctx context.Context, evaluate Evaluate, between func() error) (*Control, error) {
-	packed, err := json.Marshal(map[string]string{"server": server, "threads": threads, "lines": lines, "uncaught": uncaught, "kills": kills})
+	packed, err := json.Marshal(map[string]string{
+		"server": server, "threads": threads, "lines": lines, "uncaught": uncaught, "kills": kills, "jumps": jumps,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +75,7 @@ func Load(ctx context.Context, evaluate Evaluate, between func() error) (*Contro
 		base64.StdEncoding.EncodeToString(packed)), "repl")
 	c := &Control{evaluate}
 	if err == nil {
-		err = c.call(ctx, "add", arguments{"parts": []string{"threads", "uncaught"}}, nil)
+		err = c.call(ctx, "add", arguments{"parts": []string{"threads", "uncaught", "jumps"}}, nil)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("could not take control, which needs CPython 3.8 and debugpy 1.6 or later: %w", err)

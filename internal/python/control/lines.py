@@ -50,9 +50,12 @@ def _echoes(code: CodeType, line: int) -> frozenset[int]:
     starts = dict(dis.findlinestarts(code))
     runs: list[list[tuple[dis.Instruction, int | None]]] = [[]]
     at: int | None = None
-    for instruction in dis.get_instructions(code):
+    instructions = list(dis.get_instructions(code))
+    # Python reports no line for the instructions that set a frame up, which are on the line of a def or a lambda.
+    set_up = next((each.offset for each in instructions if each.opname == "RESUME"), -1)
+    for instruction in instructions:
         at = starts.get(instruction.offset, at)
-        if at in head:
+        if at in head and instruction.offset > set_up:
             runs[-1].append((instruction, at))
         if at not in head or instruction.opname in _ENDS_BLOCK:
             runs.append([])

@@ -119,6 +119,7 @@ class Threads:
         self._parked: set[threading.Thread] = set()
         # A hold reaches a running thread as a step. pydevd's own way makes it miss the breakpoint of its next line.
         self._summoned: set[threading.Thread] = set()
+        self._unwound: set[threading.Thread] = set()  # those that are stopped as an exception leaves a frame
         self._closed = False
         self._unwinding = Unwinding(self._on_unwind)
         self._wait: Callable[..., None] = debugger.do_wait_suspend
@@ -182,7 +183,8 @@ class Threads:
         origin = getattr(stepping, "_tandem_frame", None) or self._top(stepping)
         for frame in _stack(origin):
             if self._debugger.get_file_type(frame) is None:
-                self._plans[stepping] = Plan(kind, frame, skip, allow)
+                # A frame that an exception has already ended has no next line, nor a return that pydevd would see.
+                self._plans[stepping] = Plan("into" if stepping in self._unwound else kind, frame, skip, allow)
                 self._unwinding.watch(True)
                 return
         raise LookupError("that thread runs no code that can be stepped")
@@ -256,11 +258,14 @@ class Threads:
         thread._tandem_frame = frame
         try:
             with self._lock:
+                if "USER_UNHANDLED" in (*rest, *named.values()):
+                    self._unwound.add(thread)
                 self._report(thread, frame, event, arg)
             while self._stays(thread, info):
                 self._wait(thread, frame, event, arg, *rest, **named)
         finally:
             thread._tandem_frame = thread._tandem_returned = None
+            self._unwound.discard(thread)
             self._parked.discard(thread)
 
     def _stays(self, thread: threading.Thread, info: Any) -> bool:

@@ -14,6 +14,14 @@ import (
 // Event is the DAP event that carries records. It is ordered with debugpy's own events and responses.
 const Event = "tandemRecords"
 
+// UntracedEvent is the DAP event whose body is an Untraced.
+const UntracedEvent = "tandemUntraced"
+
+// Untraced names a thread that has lost debugpy's trace function, and so comes to no more breakpoints.
+type Untraced struct {
+	Thread string `json:"thread"`
+}
+
 // Entries decodes the body of an Event.
 func Entries(body []byte) (entries []record.Entry, err error) {
 	// The entries come as one string, which debugpy's adapter passes on without parsing it.

@@ -101,6 +101,7 @@ func TestValuesAndLevels(t *testing.T) {
 
 		{safe, `order.total`, `not_found reading total would run a property of subjects.Order, and nothing may run here…`, ""},
 		{getters, `order.total, len(order), f"{order}"`, `[7, 2, "an order"]`, "len str total"},
+		{getters, `shelf.width, "width" in vars(shelf)`, `[3, False]`, "width"},
 		{getters, `order.cancel()`, `not_found calling cancel() could change the program…allowEval…`, ""},
 		{getters, `xs.pop()`, `not_found calling pop()…`, ""},
 		{getters, `list(gen)`, `not_found going through the generator would use it up…`, ""},
@@ -120,6 +121,8 @@ func TestValuesAndLevels(t *testing.T) {
 		{safe, `headers[name], headers.get(name).upper()`, `[<redacted>, <redacted>]`, ""},
 		{safe, `headers["Host"], config.host`, `["h", "db"]`, ""},
 		{safe, `headers.values()`, `["h", <redacted>]`, ""},
+		{safe, `decoded`, `[["Cookie", <redacted>]]`, ""},
+		{safe, `decoded[0][1]`, `<redacted>`, ""},
 		{safe, `headers.items()`, `[["Host", "h"], ["Authorization", <redacted>]]`, ""},
 		{safe, `[v for k, v in headers.items()][1]`, `<redacted>`, ""},
 		{safe, `"%s" % headers`, `<redacted>`, ""},

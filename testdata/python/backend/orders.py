@@ -1,7 +1,7 @@
 import json  # entry
 import sys
 
-from shop.cart import Cart, parse, receipt
+from shop.cart import Cart, half, largest, parse, receipt, squares
 
 
 def main() -> int:
@@ -16,6 +16,7 @@ def main() -> int:
     except ValueError:  # handler
         print("argv", sys.argv[1:], __name__, file=sys.stderr)
     if "crash" in sys.argv:
+        squares(2), squares(3), half(4), half(6), largest([7, 8])
         parse("boom")
     return 3
 

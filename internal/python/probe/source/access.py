@@ -38,9 +38,19 @@ def no_attribute(value: object, name: str) -> Absent:
     return Absent(f"{owner} has no attribute {name}{nearest(name, names_in(value))}")
 
 
-def run_getattr(scope: Scope, value: object, name: str) -> Any:
+def _uncached(value: object, name: str) -> Any:
+    """The function of a cached_property that has no value yet. The program would keep one that was computed too early."""
+    known = class_of(value)
+    stored = known.lookup(name)
+    if class_of(stored).name.endswith("cached_property") and name not in known.dict_of(value):
+        return class_of(stored).dict_of(stored).get("func")
+    return None
+
+
+def run_getattr(scope: Scope, value: object, name: str, may_cache: bool = False) -> Any:
+    compute = None if may_cache else _uncached(value, name)
     try:
-        found = getattr(value, name)
+        found = getattr(value, name) if compute is None else compute(value)
     except AttributeError:
         stored = class_of(value).lookup(name)
         if stored is not MISSING and type(stored) is not MemberDescriptorType:
@@ -118,7 +128,7 @@ class _Unset(Exception):
 
 def _ask(scope: Scope, value: object, name: str, what: str, instead: Callable[[], str] = str) -> Any:
     scope.require(GETTERS, f"reading {name} would run {what}", instead() if scope.level == SAFE else "")
-    return run_getattr(scope, value, name)
+    return run_getattr(scope, value, name, may_cache=scope.level == EVAL)
 
 
 def _bind(scope: Scope, stored: Any, instance: Any, owner: type, name: str) -> Any:

@@ -12,6 +12,7 @@ from typing import Any, Callable
 from .classes import MISSING
 
 EVENT = "tandemRecords"
+UNTRACED_EVENT = "tandemUntraced"
 _SENDING_WAIT = 10.0
 
 
@@ -32,6 +33,8 @@ EXCEPTION_REASONS = (_commands.CMD_STEP_CAUGHT_EXCEPTION, _commands.CMD_ADD_EXCE
 
 
 class Debugger:
+    uses_monitoring = bool(getattr(_constants, "PYDEVD_USE_SYS_MONITORING", False))
+
     def __init__(self) -> None:
         self.db: Any = _constants.get_global_debugger()
         self._patches: list[tuple[Any, str, Any, Any]] = []
@@ -67,6 +70,9 @@ class Debugger:
 
     def send_entries(self, entries: str) -> None:
         self._post({"type": "event", "event": EVENT, "body": {"entries": entries}})
+
+    def send_untraced(self, thread: str) -> None:
+        self._post({"type": "event", "event": UNTRACED_EVENT, "body": {"thread": thread}})
 
     def respond(self, request: Any, result: str) -> None:
         body = {"result": result, "variablesReference": 0}
@@ -124,7 +130,7 @@ class Debugger:
     def stop_here(self, frame: FrameType) -> None:
         thread = _threading.current_thread()
         self.db.set_suspend(thread, _commands.CMD_SET_BREAK)
-        if getattr(_constants, "PYDEVD_USE_SYS_MONITORING", False):
+        if self.uses_monitoring:
             thread.additional_info.trace_suspend_type = "sys_monitor"
         self.db.do_wait_suspend(thread, frame, "line", None)
 

@@ -6,6 +6,7 @@ import ast
 import dis
 import os
 import warnings
+from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType, FunctionType
 from typing import Any, Dict, Iterator
 
@@ -42,6 +43,7 @@ class _Code:
         self.is_launcher = type(module) is str and module == "runpy"
         self.cls = "" if self.is_debugger else _enclosing_class(frame)
         self.place = {"file": path, "class": self.cls or _module_name(path), "function": code.co_name}
+        self.defining: dict[int, bool] = {}  # by line
 
 
 _codes: dict[int, _Code] = {}
@@ -101,6 +103,18 @@ def class_of_code(frame: FrameType) -> str:
 
 def place_of(frame: FrameType, line: int | None = None) -> Place:
     return {**_code_of(frame).place, "line": line or frame.f_lineno or -1}
+
+
+def only_defines(frame: FrameType) -> bool:
+    """Whether the frame is at a def that has its body on the same line, and so is not the function that was meant."""
+    known, line = _code_of(frame), frame.f_lineno
+    defines = known.defining.get(line)
+    if defines is None:
+        inner = [code for code in known.code.co_consts if type(code) is CodeType and code.co_firstlineno <= line]
+        defines = known.defining[line] = any(
+            code.co_flags & CO_OPTIMIZED and not code.co_name.startswith("<") and line in _own_lines(code) for code in inner
+        )
+    return defines
 
 
 def is_debuggers(frame: FrameType) -> bool:

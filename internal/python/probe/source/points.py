@@ -7,11 +7,11 @@ from time import monotonic, time
 from types import FrameType
 from typing import Any, Callable, Dict, List, Tuple
 
-from .classes import class_of, module_of, short_name
+from .classes import class_of, is_a, module_of, short_name
 from .expressions import Expression, describe
 from .follow import Follower, Following
 from .outbox import Outbox
-from .places import place_of, stack_from
+from .places import only_defines, place_of, stack_from
 from .scope import Failure, Reading, Scope, Unbound
 
 Hit = Dict[str, Any]  # a record.Hit
@@ -52,7 +52,7 @@ class Point:
         self.around.following.end_all(self)
 
     def passed(self, frame: FrameType) -> Stopper | None:
-        return self.judge(frame, {})
+        return None if only_defines(frame) else self.judge(frame, {})
 
     def judge(self, frame: FrameType, bound: dict[str, Any], stack: Stack | None = None) -> Stopper | None:
         if self.is_spent():
@@ -125,7 +125,7 @@ class ExitPoint(Point):
     """Is passed at a function's first line, and records at its return."""
 
     def passed(self, frame: FrameType) -> None:
-        if not self.is_spent() and self.around.following.find(frame, self) is None:
+        if not self.is_spent() and not only_defines(frame) and self.around.following.find(frame, self) is None:
             self.around.following.add(frame, self, _Exit(self))
 
 
@@ -144,6 +144,8 @@ class ExceptionPoint(Point):
     def catches(self, error: BaseException, how: str) -> bool:
         """how is caught, uncaught or unhandled. A class matches by its own name or the end of its full one."""
         wanted = "." + self.spec["exception"]
+        if wanted == ".BaseException" and is_a(error, (SystemExit, GeneratorExit)):  # these are ordinary ways to end
+            return False
         names = (f".{module_of(cls)}.{short_name(cls)}" for cls in class_of(error).mro)
         return bool(self.spec[how]) and any(name.endswith(wanted) for name in names)
 

@@ -16,6 +16,7 @@ SAFE, GETTERS, EVAL = range(3)
 MAX_STEPS = 200_000
 CHARS_IN_STEP = 64
 _DEBUGGER_NAMES = ("__exception__", "__pydevd_ret_val_dict")
+_GENERATED = (".", "@")  # begin the names of a comprehension's iterator, and of the parts of an assertion under pytest
 _LOCALS_PROXY = type((lambda: sys._getframe().f_locals)())  # dict before Python 3.13
 
 
@@ -126,12 +127,11 @@ class Scope:
 
     def variables(self) -> dict[str, Any]:
         """The frame's own, parameters first."""
-        found = {name: value for name, value in list(self.locals.items()) if type(name) is str}
+        found = {name: value for name, value in list(self.locals.items()) if type(name) is str and name[:1] not in _GENERATED}
         for name in _DEBUGGER_NAMES:
             found.pop(name, None)
         ordered = {name: found[name] for name in parameters(self.frame.f_code) if name in found}
         ordered.update(found)
-        ordered.pop(".0", None)  # the iterator of a comprehension
         return ordered
 
     def names(self) -> dict[str, Any]:

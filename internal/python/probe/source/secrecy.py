@@ -27,4 +27,4 @@ def names_secret(name: Any) -> bool:
 
 def is_secret_pair(value: object) -> bool:
     """Finds an item of a dict, or a header in a list of them."""
-    return type(value) is tuple and len(value) == 2 and names_secret(value[0])
+    return (type(value) is tuple or type(value) is list) and len(value) == 2 and any(map(names_secret, value[:1]))

@@ -15,6 +15,7 @@ from .outbox import MAX_HIT, Outbox, encode
 from .points import ExceptionPoint, ExitPoint, Point, Surroundings
 from .scope import SAFE, Failure, Reading
 from .stops import Stops
+from .tracers import Tracers
 from .traces import RangePoint
 
 _PREFIX = "#tandem-probe "
@@ -46,6 +47,7 @@ class Server:
         self._halts: dict[int, halts.Halt] = {}
         self._stops = Stops(debugger, self._outbox, self._points)
         self._around = Surroundings(self._outbox, debugger.identify, self._stops.stop)
+        self._tracers = Tracers(debugger)
         self._watched = (False, False, False)
         debugger.patch(Processor, "on_evaluate_request", self._on_evaluate)
         debugger.patch(debugger.db, "on_disconnect", self._on_disconnect)
@@ -61,13 +63,19 @@ class Server:
         while not self._outbox.closed and not self._debugger.is_ending():
             sleep(_TICK)
             watchdog.check()
+            self._report_untraced()
             if self._debugger.is_idle():  # pydevd's queue has no bound, so records wait here
                 self._outbox.flush()
         self._forget()
         watchdog.check(everything=True)
 
+    def _report_untraced(self) -> None:
+        for thread in self._tracers.lost():
+            self._debugger.send_untraced(thread)
+
     def _send_all(self) -> None:
         if not self._outbox.closed:
+            self._report_untraced()
             self._outbox.flush()
             self._debugger.wait_until_sent()
 

@@ -163,7 +163,7 @@ def secrets_in(value: object, nodes: int = 2000) -> list[Any]:
         seen.add((id(value), secret))
         named = shape.fields(value)
         if is_secret_pair(value):
-            named = [value]  # type: ignore[list-item]
+            named = list(zip(value[:1], value[1:]))  # type: ignore[index]
         elif shape.is_map:
             named += shape.part(value, 0, nodes)
         elif shape.base is not None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from _thread import _local
+from collections import deque
+from dis import opname
 from time import monotonic
 from types import FrameType, TracebackType
 from typing import Any, Callable
@@ -18,6 +20,7 @@ from .watchdog import is_from_signal
 
 _CONDITION = "False #tandem "
 _HOW = {"HANDLED": "caught", "UNHANDLED": "uncaught", "USER_UNHANDLED": "unhandled"}
+_REMEMBERED = 64  # exceptions, since others may be raised while one is on its way
 
 
 class Stop:
@@ -33,6 +36,10 @@ class _ThreadState(_local):
     stoppers: list[Stopper] | None = None
     bound: dict[str, Any] | None = None
     exception: tuple[tuple[Any, ...], dict[str, Any]] | None = None  # the arguments of a set_suspend that was put off
+
+    def __init__(self) -> None:
+        # Each is a point's id and that of an exception which it has judged. A reference would keep its frames alive.
+        self.judged: deque[tuple[str, int]] = deque(maxlen=_REMEMBERED)
 
 
 class Stops:
@@ -118,8 +125,8 @@ class Stops:
         if not passed:
             return stop
         own = [entry for entry in passed if self._debugger.is_own_code(entry[0])]
-        if how == "caught" and len(own) > 1:  # it was seen in the first frame of the program's that it came through
-            return stop
+        if how == "caught" and len(own) > 1 and opname[frame.f_code.co_code[frame.f_lasti]] != "RAISE_VARARGS":
+            return stop  # it was seen in the first frame of the program's that it came through
         if how == "caught":
             passed = [(frame, frame.f_lineno)]
         elif own:
@@ -129,6 +136,10 @@ class Stops:
         stop.frames = [(f, line) for f, line in passed if stack_from(f, 1) == [f]]
         for point in list(self._points.values()):
             if stop.frames and isinstance(point, ExceptionPoint) and point.catches(error, how):
+                # One raise is one pass. An exception that came through none of the program's frames only shares the id.
+                if how != "caught" and own and (point.id, id(error)) in self._thread.judged:
+                    continue
+                self._thread.judged.append((point.id, id(error)))
                 stopper = self._guarded(point, point.judge_exception, stop.frames, error)
                 if stopper:
                     stop.stoppers.append({**stopper, "exception": class_of(error).name})

@@ -154,4 +154,5 @@ def make():
         sly_int=hostile("SlyInt", int)(4), sly_set=hostile("SlySet", set)([1]), sly_tuple=hostile("SlyTuple", tuple)([1]),
         sly_proxy=types.MappingProxyType(hostile("Behind", dict)(a=1)),
         config=Config(), headers={"Host": "h", "Authorization": "Bearer x"}, name="Authorization",
+        decoded=[["Cookie", "c"]],
     )  # fmt: skip

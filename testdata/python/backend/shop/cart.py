@@ -27,5 +27,16 @@ def receipt(cart: Cart) -> str:
     return text
 
 
+def squares(count: int) -> list[int]:
+    return [n * n for n in range(count)]  # last-comprehension
+
+
+def half(count: int) -> int: return count // 2  # one-line
+
+
+def largest(counts: list[int]) -> int:
+    return max(counts, key=lambda count: count)  # lambda
+
+
 def parse(text: str) -> int:
     return int(text)  # parse
