@@ -129,9 +129,13 @@ func (g *gateway) noteServed(code *proxy.Code, result *patch.Result) {
 			p.late = false
 		}
 	}
+	query := code.URL.Query()
+	query.Del("t") // the time of a hot update
+	// Vite serves a file's styles, its text or its address as further scripts, which have none of its code.
+	codeless := query.Get("type") == "style" || slices.ContainsFunc([]string{"raw", "url", "worker", "sharedworker"}, query.Has)
 	for _, outcome := range result.Outcomes {
-		if p := g.points[outcome.Breakpoint]; p != nil {
-			p.wasServed(code.URL.Path, outcome)
+		if p := g.points[outcome.Breakpoint]; p != nil && (outcome.Script != "" || !codeless) {
+			p.wasServed(code.URL.Path+"?"+query.Encode(), outcome)
 		}
 	}
 }

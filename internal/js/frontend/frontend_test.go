@@ -84,6 +84,9 @@ func newScene(t *testing.T, files, served map[string]string) *scene {
 	}
 	maps.Copy(all, served)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, ".ts") {
+			w.Header().Set("Content-Type", "text/javascript")
+		}
 		if policy := r.URL.Query().Get("policy"); policy != "" {
 			w.Header().Set("Content-Security-Policy", policy)
 		}
@@ -174,7 +177,7 @@ func TestBindings(t *testing.T) {
 	const tax = "type Cents = number;\nlet sum: Cents = 1;\n"
 	s := newScene(t, map[string]string{"cart.js": cart, "pinned.js": cart, "tax.ts": tax, "template.html": "<p>{{name}}</p>\n<script>\nlet sum = 1;\n</script>"},
 		map[string]string{
-			"static/cart.js": cart, "old.js": compiled("// older\n" + tax), "new.js": compiled(tax),
+			"static/cart.js": cart, "old.js": compiled("// older\n" + tax), "new.js": compiled(tax), "tax.ts": "export default 'text';",
 			"home.html": "<script src=pinned.js integrity=sha256-x></script>\n\n\n<script>\nlet sum = 1;\n</script>",
 		})
 	s.arm(line("bp-1", "cart.js", 2))
@@ -196,6 +199,12 @@ func TestBindings(t *testing.T) {
 	s.expect("bp-3", target.Unbindable, "another text than tax.ts")
 	s.load("/new.js")
 	s.expect("bp-3", target.Bound, "")
+	s.get("/tax.ts?raw")
+	if got := s.bindings["bp-3"]; got.State != target.Bound || got.Reason != "" {
+		t.Errorf("after its file was served as text: %+v", got)
+	}
+	s.get("/old.js")
+	s.expect("bp-3", target.Bound, "another text than tax.ts")
 
 	s.arm(line("bp-5", "cart.js", 3))
 	s.expect("bp-5", target.Pending, "reload the page")

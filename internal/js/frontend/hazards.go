@@ -34,7 +34,7 @@ func (h *hazards) notePage(code *proxy.Code, pinned []string) {
 		h.pins = map[string][]string{}
 	}
 	for _, written := range pinned {
-		if address, err := url.Parse(written); err == nil && address.Path != "" {
+		if address, err := url.Parse(written); err == nil && address.Host == "" && address.Path != "" {
 			// A relative one is matched by its end, since the page may have a base element.
 			h.pins[code.URL.Path] = append(h.pins[code.URL.Path], (&url.URL{Path: "/"}).ResolveReference(address).Path)
 		}

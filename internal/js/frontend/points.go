@@ -32,7 +32,7 @@ type point struct {
 // version is a script as it was patched once.
 type version struct {
 	patch.Outcome
-	path string
+	address string
 }
 
 func checkPlace(place target.Place) error {
@@ -141,14 +141,14 @@ func (g *gateway) tell(change func() target.Batch) {
 
 // The methods below need mu.
 
-func (p *point) wasServed(path string, outcome patch.Outcome) {
+func (p *point) wasServed(address string, outcome patch.Outcome) {
 	if outcome.Script != "" {
 		p.served = slices.DeleteFunc(p.served, func(v version) bool { return v.Script == outcome.Script })
-		p.served, p.refusal = append(p.served[max(0, len(p.served)+1-maxVersions):], version{outcome, path}), ""
+		p.served, p.refusal = append(p.served[max(0, len(p.served)+1-maxVersions):], version{outcome, address}), ""
 		return
 	}
-	p.served, p.refusal = slices.DeleteFunc(p.served, func(v version) bool { return v.path == path }), outcome.Reason
-	if p.loaded != nil && p.loaded.path == path {
+	p.served, p.refusal = slices.DeleteFunc(p.served, func(v version) bool { return v.address == address }), outcome.Reason
+	if p.loaded != nil && p.loaded.address == address {
 		p.loaded = nil
 	}
 }
@@ -171,7 +171,7 @@ func (g *gateway) bindingOf(p *point) target.Binding {
 	case p.Place.Exception != "" && g.loads > 0:
 		return target.Binding{State: target.Bound, Engine: target.EngineInline}
 	case p.loaded != nil:
-		return target.Binding{State: target.Bound, Engine: target.EngineInline, Locations: p.loaded.Locations, Reason: p.loaded.Reason}
+		return target.Binding{State: target.Bound, Engine: target.EngineInline, Locations: p.loaded.Locations, Reason: sentences(p.loaded.Reason, p.refusal)}
 	case len(p.served) > 0:
 		why := cmp.Or(g.hazards.policy, "reload the page, and see whether the browser's console has an error")
 		return target.Binding{Reason: fmt.Sprintf("%s was served with its probes, but no page has reported running it; %s", file, why)}
