@@ -140,9 +140,11 @@ func (t *nodeTarget) bindPlace(ctx context.Context, p *point, c copyOf) (result 
 		found, result.reason, err = t.findFunctions(ctx, c, p.Place)
 	}
 	if p.Place.AtExit && err == nil {
-		var unseen bool
+		entered, unseen := len(found) > 0, false
 		if found, unseen, err = t.findReturns(ctx, c.script, found); unseen {
 			result.reason = "V8 cannot break as a return within for-of or try with finally ends, so those exits are missed; set a breakpoint on their lines"
+		} else if entered && len(found) == 0 {
+			result.reason = "the function never returns, so it has no exit; if it throws, set an exception breakpoint"
 		}
 	}
 	for _, at := range found {

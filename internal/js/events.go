@@ -24,6 +24,8 @@ func (t *nodeTarget) onEvent(method string, params json.RawMessage) {
 		}
 	case "Debugger.scriptParsed":
 		t.addScript(decode[cdp.Script](params))
+	case "Debugger.scriptFailedToParse":
+		t.addBroken(decode[cdp.Script](params))
 	case "Debugger.paused":
 		p := &pause{Paused: decode[cdp.Paused](params), forBinding: t.prolonged}
 		if t.prolonged = false; p.Reason == beforeScript && t.page != "" {

@@ -25,6 +25,7 @@ type halt struct {
 	// thrown and returned are RemoteObjects, or nil.
 	thrown, returned json.RawMessage
 	caught           bool
+	secretReturn     bool
 	// unwound is the stack of an exception that has left its frames. It stands in for frames, where it is set.
 	unwound []target.Location
 	// pausedOnly says that no breakpoint or step has a part in it.
@@ -87,12 +88,13 @@ func (h *halt) enter(ctx context.Context, depth int) (*probe.Stop, probe.Frame, 
 		if len(h.realms) == maxRealms {
 			return nil, probe.Frame{}, fmt.Errorf("frames of more than %d contexts cannot be read at one stop", maxRealms)
 		}
-		h.realms, h.stops = append(h.realms, r), append(h.stops, r.remote.Stop(h.thrown))
+		h.realms, h.stops = append(h.realms, r), append(h.stops, r.remote.Stop(at.ID, h.thrown))
 	}
 	s := t.script(at.Location.Script)
 	frame := probe.Frame{ID: at.ID, Return: t.resultOf(ctx, at), Names: t.namesAtBreak(ctx, s, at.Location, at.Return != nil)}
+	frame.SecretReturn = t.returnsSecret(ctx, at)
 	if depth == 0 && h.returned != nil {
-		frame.Return = h.returned
+		frame.Return, frame.SecretReturn = h.returned, h.secretReturn
 	}
 	for _, scope := range at.Scopes {
 		if h.unwound == nil {

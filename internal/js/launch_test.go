@@ -61,6 +61,28 @@ func TestCapturesFromTheFirstLineToTheExit(t *testing.T) {
 	})
 }
 
+func TestWhatV8HidesIsNotReadAsAnotherValue(t *testing.T) {
+	jstest.Each(t, func(t *testing.T, node string) {
+		r := start(t, launch.Spec{Program: "hidden.js", RuntimeExec: node})
+		exit := func(method string, captures ...string) session.Breakpoint {
+			return r.Capture(target.Place{File: "hidden.js", Method: method, AtExit: true}, captures...)
+		}
+		lost := r.Capture(r.mark("hidden.js#lost"), "this.rate", "new Set([this]).size")
+		kept := r.Capture(r.mark("hidden.js#kept"), "this.rate", "this.double")
+		block, token, login, fails := exit("label", "$return", "name"), exit("getToken", "$return"), exit("login", "$return"), exit("fail")
+		broken := r.Capture(target.Place{File: "broken.js", Line: 1})
+		r.exitsWith(0)
+		for _, result := range r.HitsOf(lost)[0].Captures {
+			r.contains(result, "this cannot be read here")
+		}
+		r.equal(r.Captured(kept), "3,6")
+		r.contains(r.Captured(block), `"inner",<name cannot be read here: V8 hides it`)
+		r.equal([]any{r.HitsOf(token)[0].Captures[0].Redact(), r.HitsOf(login)[0].Captures[0].Redact()}, "[<redacted> <redacted>]")
+		r.contains(r.State(fails).Binding.Reason, "never returns")
+		r.contains(r.State(broken).Binding.Reason, "could not be compiled")
+	})
+}
+
 func TestStopsAndSteps(t *testing.T) {
 	jstest.Each(t, func(t *testing.T, node string) {
 		r := connect(t)

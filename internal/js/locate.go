@@ -11,7 +11,6 @@ import (
 	"github.com/tandem-debug/tandem/internal/js/cdp"
 	"github.com/tandem-debug/tandem/internal/js/probe"
 	"github.com/tandem-debug/tandem/internal/js/script"
-	"github.com/tandem-debug/tandem/internal/js/trace"
 	"github.com/tandem-debug/tandem/internal/source"
 	"github.com/tandem-debug/tandem/internal/target"
 )
@@ -146,6 +145,7 @@ func (t *nodeTarget) namesAt(ctx context.Context, s *loaded, at cdp.Location) (n
 	}
 	offset, maps := outline.Offset(positionOf(at)), t.mapOf(s)
 	originals := map[string]string{}
+	names.Withheld = map[string]string{}
 	inSource := func(v *script.Variable) string {
 		name, known := outline.SourceName(v, offset, maps)
 		if known {
@@ -161,6 +161,9 @@ func (t *nodeTarget) namesAt(ctx context.Context, s *loaded, at cdp.Location) (n
 		}
 	}
 	if function := outline.FunctionAt(offset); function != nil {
+		if function.Arrow && !function.UsesThis {
+			names.Withheld["this"] = "the engine keeps it for an arrow function only if that uses it"
+		}
 		for _, name := range function.Params {
 			names.Params = append(names.Params, cmp.Or(originals[name], name))
 		}
@@ -175,9 +178,18 @@ func (t *nodeTarget) namesAtBreak(ctx context.Context, s *loaded, at cdp.Locatio
 	names := t.namesAt(ctx, s, inside)
 	if returns && s.outline != nil {
 		function, _ := s.outline.Returning(s.outline.Offset(positionOf(at)))
-		hideLost(&names, s.outline, &trace.Site{In: function, Inside: s.outline.Offset(positionOf(inside))})
+		withholdLost(names, s.outline, function, s.outline.Offset(positionOf(inside)))
 	}
 	return names
+}
+
+// withholdLost keeps a return from reading a namesake in the place of a variable that V8 hides there.
+func withholdLost(names probe.Names, outline *script.Script, returning *script.Function, offset int) {
+	for _, v := range outline.Variables(offset) {
+		if v.LostAtReturn(returning) {
+			names.Withheld[v.Name] = "V8 hides it as the function returns; read it on the line of the return"
+		}
+	}
 }
 
 // SourcePaths is part of target.Target.

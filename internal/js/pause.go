@@ -83,7 +83,7 @@ func (t *nodeTarget) onPause(ctx context.Context, p *pause) {
 	if !stops && t.pauser == nil {
 		if next = t.continuation(ctx, p); next == "" {
 			stops, arrival.Reason = true, t.step.reason()
-			arrival.Returned, h.returned = t.step.returnedFrom, t.step.returned
+			arrival.Returned, h.returned, h.secretReturn = t.step.returnedFrom, t.step.returned, t.step.secretReturn
 		}
 	}
 	if arrival.Location == (target.Location{}) && (stops || t.pauser != nil || len(arrival.Snapshots) > 0) {
@@ -151,7 +151,7 @@ func (h *halt) judgeProbes(ctx context.Context, arrival *target.Arrival) error {
 	if err != nil {
 		return err
 	}
-	passes, err := r.remote.Passes(ctx)
+	passes, err := r.remote.Passes(ctx, h.pause.Frames[0].ID)
 	for _, pass := range passes {
 		s := t.sites[pass.Site]
 		if s == nil {
@@ -166,7 +166,7 @@ func (h *halt) judgeProbes(ctx context.Context, arrival *target.Arrival) error {
 		if verdict == target.Skip {
 			continue
 		}
-		snapshot, failure := r.remote.Snapshot(ctx, pass)
+		snapshot, failure := r.remote.Snapshot(ctx, h.pause.Frames[0].ID, pass)
 		err = errors.Join(err, failure)
 		arrival.Location = s.location
 		h.add(ctx, arrival, s.point, verdict, snapshot)

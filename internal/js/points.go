@@ -25,6 +25,8 @@ type point struct {
 	// outcomes has what came of each script that holds the place, in the order of their loading.
 	outcomes []outcome
 	told     target.Binding
+	// broken says that V8 has failed to compile its file.
+	broken bool
 }
 
 // outcome is how a point is bound in one script. Without locations, reason says why not.
@@ -211,6 +213,8 @@ func (t *nodeTarget) whyPending(p *point) string {
 	switch {
 	case p.file == "":
 		return fmt.Sprintf("no function %.80q has been loaded yet, outside node_modules", p.Place.Method)
+	case p.broken:
+		return filepath.Base(p.file) + " could not be compiled; the program's output has the syntax error"
 	case filepath.IsAbs(p.file) && !isFile(p.file):
 		return "there is no file " + p.file
 	}

@@ -3,7 +3,9 @@ package js
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
+	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/js/cdp"
 )
 
@@ -26,6 +28,23 @@ func (t *nodeTarget) resultOf(ctx context.Context, frame cdp.CallFrame) json.Raw
 	}
 	result, _ := json.Marshal(inside["[[PromiseResult]]"])
 	return result
+}
+
+// returnsSecret reports whether what a frame is about to return comes through a secret's name: the function's, or one
+// in the returned expression. An object literal names its own secrets.
+func (t *nodeTarget) returnsSecret(ctx context.Context, frame cdp.CallFrame) bool {
+	if frame.Return == nil {
+		return false
+	}
+	var returned string
+	if outline := t.outlineOf(ctx, t.script(frame.Location.Script)); outline != nil {
+		if function, statement := outline.Returning(outline.Offset(positionOf(frame.Location))); statement != nil {
+			returned = outline.Slice(statement.Value)
+		} else if function != nil && function.Concise {
+			returned = outline.Slice(function.Body)
+		}
+	}
+	return capture.NamesSecret(t.locateFrame(ctx, frame).Method) || !strings.HasPrefix(strings.TrimLeft(returned, "( "), "{") && capture.NamesSecret(returned)
 }
 
 // keep gives a value a handle that outlasts the pause, until the group is released.

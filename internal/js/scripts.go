@@ -107,6 +107,22 @@ func (t *nodeTarget) addScript(parsed cdp.Script) {
 	}
 }
 
+// addBroken runs in the reader. It lets the points in a script with a syntax error say why they wait.
+func (t *nodeTarget) addBroken(failed cdp.Script) {
+	s := &loaded{Script: failed}
+	if !s.isOwn() {
+		return
+	}
+	t.later(func(context.Context) {
+		for _, p := range t.pointsWhere((*point).inCode) {
+			if p.file != "" && len(t.copiesIn(s, p.file)) > 0 {
+				p.broken = true
+				t.tell(p)
+			}
+		}
+	})
+}
+
 // ourScript stands for each of our evaluations.
 var ourScript = loaded{Script: cdp.Script{URL: probe.URL}}
 

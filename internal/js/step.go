@@ -52,6 +52,7 @@ type stepping struct {
 	inRuntime    int
 	returned     json.RawMessage
 	returnedFrom string
+	secretReturn bool
 }
 
 func (s *stepping) reason() target.Reason {
@@ -173,7 +174,7 @@ func (t *nodeTarget) watchReturns(ctx context.Context, s *loaded, inside cdp.Loc
 func (t *nodeTarget) noteReturn(ctx context.Context, p *pause) {
 	if s, top := t.step, p.Frames[0]; top.Return != nil && top.Start == s.function && len(p.Frames) == s.depth {
 		if name := t.locateFrame(ctx, top).Method; name != topLevel {
-			s.returned, s.returnedFrom = t.keep(ctx, t.resultOf(ctx, top), returnedGroup), name
+			s.returned, s.returnedFrom, s.secretReturn = t.keep(ctx, t.resultOf(ctx, top), returnedGroup), name, t.returnsSecret(ctx, top)
 		}
 		t.uproot(ctx, func(other *site) bool { return slices.Contains(s.returns, other) })
 	}

@@ -58,7 +58,7 @@ func (t *nodeTarget) bindRange(ctx context.Context, p *point, c copyOf) (result 
 	for _, planned := range sites {
 		planned.Names = t.namesAt(ctx, s, at(planned.Inside))
 		if planned.AtReturn {
-			hideLost(&planned.Names, outline, planned)
+			withholdLost(planned.Names, outline, planned.In, planned.Inside)
 		}
 		from.line = planned.Line
 		planted := &site{point: p, script: s, location: t.describe(ctx, s, at(planned.Inside), from, ""), traced: planned}
@@ -74,15 +74,6 @@ func (t *nodeTarget) bindRange(ctx context.Context, p *point, c copyOf) (result 
 	}
 	slices.SortStableFunc(result.locations, func(a, b target.Location) int { return a.Line - b.Line })
 	return result, nil
-}
-
-// hideLost keeps a return from reading a namesake in the place of a variable that V8 hides there.
-func hideLost(names *probe.Names, outline *script.Script, at *trace.Site) {
-	for _, v := range outline.Variables(at.Inside) {
-		if v.LostAtReturn(at.In) {
-			names.Dead = append(names.Dead, v.Name)
-		}
-	}
 }
 
 func (t *nodeTarget) planRange(ctx context.Context, c copyOf, lines trace.Range) (sites []*trace.Site, err error) {

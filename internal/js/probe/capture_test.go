@@ -82,6 +82,9 @@ func TestCaptures(t *testing.T) {
 			map.get("author" + "ization") → <redacted>
 			Object.values(headers)  → ["h", <redacted>]
 			[...map.values()]       → [3, "by object", <redacted>]
+			message                 → Object{rawHeaders=["Host", "h", "Cookie", <redacted>], _header=<redacted>}
+			message.rawHeaders[3]   → <redacted>
+			message.rawHeaders.join() → <redacted>
 			headers["ho" + "st"]    → "h"
 			({secret: bytes})       → Object{secret=<redacted>}`)
 		p.expect("method", "new Order(1).pay(new Order(2))", agent, Names{}, `

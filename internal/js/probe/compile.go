@@ -25,6 +25,8 @@ type Names struct {
 	Spellings map[string]string
 	// Dead are generated names that are not initialised yet. V8 before version 12 reads them as undefined.
 	Dead []string
+	// Withheld are generated names, or this, in whose place V8 would give another value. Each has the reason.
+	Withheld map[string]string
 	// Known are the names in scope, and Params the function's parameters in order.
 	Known, Params []string
 	// Privates are the #names of the classes around the place. While it is nil, a #name is read through eval, since
@@ -32,7 +34,8 @@ type Names struct {
 	Privates []string
 
 	// bound gives the text of what is no variable: $return and $exception.
-	bound map[string]string
+	bound        map[string]string
+	secretReturn bool
 }
 
 // spell returns the text that reads a name, or why there is none.
@@ -48,6 +51,8 @@ func (n Names) spell(name string) (text, absent string) {
 	switch {
 	case parts[0] != "this" && !isIdentifier(parts[0]) || slices.ContainsFunc(parts[1:], isNoProperty):
 		return "", name + " is not in the compiled code here; build without minifying to read it"
+	case n.Withheld[parts[0]] != "":
+		return "", name + " cannot be read here: " + n.Withheld[parts[0]]
 	case slices.Contains(n.Dead, parts[0]):
 		return "", name + " is not initialised yet; read it on a later line"
 	}
@@ -126,7 +131,7 @@ func (t *table) add(text string) (*expression, error) {
 		for _, name := range p.free {
 			out.Names = append(out.Names, t.slot(variableSlot, string(name.Data)))
 		}
-		if strings.Contains(text, "this") {
+		if p.usesThis {
 			out.Names = append(out.Names, t.slot(variableSlot, "this"))
 		}
 	}
@@ -166,6 +171,7 @@ func (s slot) compile(names Names) (text string, info slotInfo) {
 	case variableSlot:
 		text, info.Absent = names.spell(s.text)
 		info.Hint, info.Known = names.hint(s.text), slices.Contains(names.Known, s.text)
+		info.Secret = s.text == returnName && names.secretReturn
 	case privateSlot:
 		text, info.Absent = names.withPrivates(ownerParameter+"."+s.text, []string{s.text})
 	case parameterSlot:
@@ -187,6 +193,9 @@ func (n Names) native(written string) (text, absent string) {
 	p, err := parseExpression(written)
 	if err != nil {
 		return "", err.Error()
+	}
+	if _, absent = n.spell("this"); p.usesThis && absent != "" {
+		return "", absent
 	}
 	spelt := make([]string, len(p.free))
 	for i, name := range p.free {

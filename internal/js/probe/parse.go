@@ -92,6 +92,7 @@ type survey struct {
 	names []*js.Var
 	// privates are the #names that it uses.
 	privates         []string
+	usesThis         bool
 	depth, functions int
 }
 
@@ -125,6 +126,7 @@ func (s *survey) Enter(node js.INode) js.IVisitor {
 			s.refuse("cannot use new.target; try this.constructor")
 		}
 	case *js.LiteralExpr:
+		s.usesThis = s.usesThis || n.TokenType == js.ThisToken
 		if n.TokenType == js.SuperToken && s.functions == 0 {
 			s.refuse("cannot use super; go through this")
 		}

@@ -141,15 +141,16 @@ type Pass struct {
 	target.Pass
 }
 
-// Passes says, once for each pause, which sites want it. There are none when a full buffer made the thread wait.
-func (r *Remote) Passes(ctx context.Context) ([]Pass, error) {
+// Passes says, once for each pause, which sites want it. There are none when a full buffer made the thread wait, or when
+// a pass only paused to run the program's code. frameID is that of the top frame.
+func (r *Remote) Passes(ctx context.Context, frameID string) ([]Pass, error) {
 	var told []struct {
 		Breakpoint target.BreakpointID `json:"bp"`
 		Site       int
 		Failure    record.Text
 		Phase      capture.Phase
 	}
-	if err := r.invoke(ctx, &told, "takePasses"); err != nil {
+	if err := r.persist(ctx, frameID, &told, "takePasses"); err != nil {
 		return nil, err
 	}
 	passes := make([]Pass, len(told))
@@ -162,18 +163,33 @@ func (r *Remote) Passes(ctx context.Context) ([]Pass, error) {
 }
 
 // Snapshot reads the captures of a pass, and its step in a range.
-func (r *Remote) Snapshot(ctx context.Context, pass Pass) (target.Snapshot, error) {
+func (r *Remote) Snapshot(ctx context.Context, frameID string, pass Pass) (target.Snapshot, error) {
 	p, err := r.point(pass.Breakpoint)
 	if err != nil || len(p.captures) == 0 && pass.Phase == "" {
 		return target.Snapshot{Breakpoint: pass.Breakpoint}, err
 	}
 	var hit record.Hit
-	if err := r.bounded(ctx, "", 0, &hit, "snapshot", pass.Site); err != nil {
-		return target.Snapshot{Breakpoint: pass.Breakpoint}, err
+	if err := r.persist(ctx, frameID, &hit, "snapshot", pass.Site); err != nil {
+		unread := target.Snapshot{Breakpoint: pass.Breakpoint}
+		for _, text := range p.captures {
+			unread.Captures = append(unread.Captures, capture.Result{Expr: text, Status: capture.StatusError, Error: err.Error()})
+		}
+		return unread, err
 	}
 	snapshot := hit.Recorded(p.captures, nowhere{}).Snapshot
 	snapshot.Breakpoint = pass.Breakpoint
 	return snapshot, nil
+}
+
+// persist is bounded, once more after each piece of the program's code that had to be ended.
+func (r *Remote) persist(ctx context.Context, frameID string, into any, function string, args ...any) error {
+	for {
+		err := r.bounded(ctx, frameID, r.patience, into, function, args...)
+		var again bool
+		if !errors.As(err, new(timeoutError)) || r.invoke(ctx, &again, "giveUp") != nil || !again {
+			return err
+		}
+	}
 }
 
 // nowhere is the record.Context of a hit whose place the caller knows.

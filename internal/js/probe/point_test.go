@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tandem-debug/tandem/capture"
 	"github.com/tandem-debug/tandem/internal/target"
@@ -48,6 +49,46 @@ func TestPassesAreCounted(t *testing.T) {
 	}
 }
 
+func TestGetterThatNeverReturnsIsEnded(t *testing.T) {
+	eachNode(t, func(t *testing.T, p *program) {
+		how := at(capture.Getters)
+		sum, _ := p.watch("rings", "rings(20)", target.Breakpoint{Condition: "!ring.isEmpty", Captures: []string{"ring.isEmpty"}, Stack: 1}, how, Names{})
+		if len(sum.hits) != 20 || p.deferred != 1 || sum.hits[0].Stack[0].Function != "rings" {
+			t.Errorf("%d hits and %d pauses, want 20 and 1", len(sum.hits), p.deferred)
+		}
+
+		p.patience = 400 * time.Millisecond
+		texts := []string{"ring.size", "i"}
+		sum, _ = p.watch("rings", "rings(4)", target.Breakpoint{Captures: texts}, how, Names{})
+		var got []string
+		for _, hit := range sum.hits {
+			for _, result := range hit.Recorded(texts, nowhere{}).Captures {
+				got = append(got, brief(result))
+			}
+		}
+		const ended = "error <size is a getter; it did not return in time…>"
+		if all := strings.Join(got, " "); !fits(all, "1 0 1 1 "+ended+" 2 "+ended+" 3") {
+			t.Errorf("the captures are %s", all)
+		}
+
+		p.breakAt("rings", p.condition(target.Breakpoint{ID: "stop", Captures: []string{"ring.never", "i"}, Stops: true}, how, Names{}))
+		finish := p.begin("rings(1)")
+		stop, frame := p.paused()
+		taken := must(p.Snapshot(p.ctx, frame.ID, must(p.Passes(p.ctx, frame.ID))(t)[0]))(t).Captures
+		if !fits(brief(taken[0])+" "+brief(taken[1]), "error <never is a getter; it did not return…> 0") {
+			t.Errorf("at a stop, the captures are %+v", taken)
+		}
+		ring := must(stop.Evaluate(p.ctx, frame, []string{"ring"}, how))(t)[0]
+		members := must(stop.Members(p.ctx, ring.Ref, target.Page{Named: true}, how))(t)
+		how.CallTimeout = 50 * time.Millisecond
+		if _, err := stop.Members(p.ctx, members[len(members)-1].Ref, target.Page{}, how); !fits(fmt.Sprint(err), "the evaluation took more…") {
+			t.Errorf("opening the getter gave %v", err)
+		}
+		p.resume()
+		finish()
+	})
+}
+
 func TestFullBufferDropsOrWaits(t *testing.T) {
 	p := start(t, "node")
 	p.mu.Lock()
@@ -62,8 +103,8 @@ func TestFullBufferDropsOrWaits(t *testing.T) {
 
 	p.breakAt("count", p.condition(target.Breakpoint{ID: "waits", Captures: []string{"text"}, Waits: true}, how, Names{}))
 	finish := p.begin("count(7, 'x'.repeat(1e6))")
-	p.paused()
-	if passes := must(p.Passes(p.ctx))(t); len(passes) != 0 {
+	_, frame := p.paused()
+	if passes := must(p.Passes(p.ctx, frame.ID))(t); len(passes) != 0 {
 		t.Errorf("a wait has the passes %+v", passes)
 	}
 	p.resume()
@@ -81,15 +122,15 @@ func TestBreakpointsShareALine(t *testing.T) {
 		p.condition(target.Breakpoint{ID: "log"}, how, Names{}),
 	))
 	finish := p.begin("count(4)")
-	p.paused()
+	_, frame := p.paused()
 	if sum := p.take(); len(sum.hits) != 3 || sum.False != 2 {
 		t.Errorf("before the stop came %d hits and %d false, want 3 and 2", len(sum.hits), sum.False)
 	}
-	passes := must(p.Passes(p.ctx))(t)
+	passes := must(p.Passes(p.ctx, frame.ID))(t)
 	if len(passes) != 1 || passes[0].Breakpoint != "stop" || !passes[0].Holds {
 		t.Fatalf("the passes are %+v", passes)
 	}
-	if got := must(p.Snapshot(p.ctx, passes[0]))(t).Captures; len(got) != 1 || got[0].Expr != "sum" || brief(got[0]) != "3" {
+	if got := must(p.Snapshot(p.ctx, frame.ID, passes[0]))(t).Captures; len(got) != 1 || got[0].Expr != "sum" || brief(got[0]) != "3" {
 		t.Errorf("the captures are %+v", got)
 	}
 	p.resume()

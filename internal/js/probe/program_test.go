@@ -33,6 +33,8 @@ type program struct {
 	pauses chan pause
 	ended  chan struct{}
 	sites  int
+	// deferred counts the pauses that watch has seen.
+	deferred int
 
 	mu      sync.Mutex
 	entries []record.Entry
@@ -197,7 +199,22 @@ func (p *program) watch(marker, script string, b target.Breakpoint, how target.R
 	p.t.Helper()
 	b.ID = "bp"
 	defer p.breakAt(marker, p.condition(b, how, names))()
-	result = p.run(script)
+	done := make(chan string)
+	finish := p.begin(script)
+	go func() {
+		defer close(done)
+		done <- finish()
+	}()
+	for running := true; running; {
+		select {
+		case result = <-done:
+			running = false
+		case at := <-p.pauses:
+			p.deferred++
+			must(p.Passes(p.ctx, at.CallFrames[0].CallFrameID))(p.t)
+			p.resume()
+		}
+	}
 	p.check(p.Remove(p.ctx, b.ID))
 	return p.take(), result
 }
@@ -219,7 +236,7 @@ func (p *program) paused() (*Stop, Frame) {
 	for _, scope := range at.CallFrames[0].ScopeChain {
 		frame.Scopes = append(frame.Scopes, Scope{scope.Type, scope.Object.ObjectID})
 	}
-	return p.Stop(at.Data), frame
+	return p.Stop(frame.ID, at.Data), frame
 }
 
 func (p *program) resume() { p.call("Debugger.resume", nil, nil) }

@@ -34,7 +34,7 @@ var files embed.FS
 // library is the runtime's files, which share one scope, in the order in which they need each other at load.
 var library = sync.OnceValue(func() string {
 	var out strings.Builder
-	for name := range strings.FieldsSeq("intrinsics reflect secrets values evaluate operators calls outbox stack points trace stop members main") {
+	for name := range strings.FieldsSeq("intrinsics reflect secrets values evaluate operators calls outbox stack points trial activations views trace awaits stop members main") {
 		text, err := files.ReadFile("runtime/" + name + ".js")
 		if err != nil {
 			panic(err)
@@ -69,6 +69,9 @@ type Remote struct {
 	objectID  string
 	closed    context.Context
 	close     context.CancelFunc
+
+	// patience bounds the program's code in a pass that has paused. Zero is defaultTimeout.
+	patience time.Duration
 
 	// asking is held across a request at a stop, since the runtime keeps only the last one.
 	asking sync.Mutex

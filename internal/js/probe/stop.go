@@ -32,19 +32,23 @@ type Frame struct {
 	Names  Names
 	// Return is the Runtime.RemoteObject that $return stands for, if any.
 	Return json.RawMessage
+	// SecretReturn says that it came through a secret's name.
+	SecretReturn bool
 }
 
 // Stop reads the program during one pause. Its methods may be called concurrently.
 type Stop struct {
 	*Remote
+	frameID   string
 	exception json.RawMessage
 	// held are the handles of the exception and of results, by their JSON. It needs Remote.asking.
 	held map[string]int
 }
 
-// Stop begins a pause. exception is the data of Debugger.paused at an exception, and else nil.
-func (r *Remote) Stop(exception json.RawMessage) *Stop {
-	return &Stop{Remote: r, exception: exception, held: map[string]int{}}
+// Stop begins a pause. frameID is that of any frame in the runtime's context.
+// exception is the data of Debugger.paused at an exception, and else nil.
+func (r *Remote) Stop(frameID string, exception json.RawMessage) *Stop {
+	return &Stop{Remote: r, frameID: frameID, exception: exception, held: map[string]int{}}
 }
 
 // Release lets go of the objects that the pause has shown.
@@ -63,7 +67,7 @@ func (s *Stop) handle(ctx context.Context, object json.RawMessage) (ref int, err
 // names adds what a frame has besides variables.
 func (s *Stop) names(ctx context.Context, frame Frame) (Names, error) {
 	names := frame.Names
-	names.bound = map[string]string{}
+	names.bound, names.secretReturn = map[string]string{}, frame.SecretReturn
 	for name, object := range map[string]json.RawMessage{returnName: frame.Return, exceptionName: s.exception} {
 		if len(object) == 0 {
 			continue
@@ -91,16 +95,11 @@ func (e timeoutError) Error() string {
 	return fmt.Sprintf("the evaluation took more than %v and was ended; what it had changed stays changed", time.Duration(e))
 }
 
-// bounded calls a function of the runtime that may run the program's code, in a frame if one is named.
+// bounded calls a function of the runtime that may run the program's code. It needs a frame even where it reads
+// none: at a pause, V8 ignores the timeout of Runtime.evaluate.
 func (r *Remote) bounded(ctx context.Context, frameID string, timeout time.Duration, into any, function string, args ...any) error {
 	timeout = cmp.Or(timeout, defaultTimeout)
-	method, with := "Debugger.evaluateOnCallFrame", params{"expression": callText(function, args...), "timeout": timeout.Milliseconds()}
-	if frameID == "" {
-		method, with = "Runtime.evaluate", r.inContext(with)
-	} else {
-		with["callFrameId"] = frameID
-	}
-	answer, err := r.do(ctx, method, with)
+	answer, err := r.do(ctx, "Debugger.evaluateOnCallFrame", params{"callFrameId": frameID, "expression": callText(function, args...), "timeout": timeout.Milliseconds()})
 	switch {
 	case err != nil && strings.Contains(err.Error(), "Execution was terminated"):
 		return timeoutError(timeout)
@@ -228,7 +227,7 @@ func (s *Stop) Test(ctx context.Context, frame Frame, condition string, how targ
 func (s *Stop) Members(ctx context.Context, ref target.Ref, page target.Page, how target.Reading) ([]target.Variable, error) {
 	s.asking.Lock()
 	defer s.asking.Unlock()
-	rows, err := s.ask(ctx, "", how, "members", ref,
+	rows, err := s.ask(ctx, s.frameID, how, "members", ref,
 		params{"named": page.Named, "indexed": page.Indexed, "start": max(0, page.Start), "count": min(max(0, page.Count), maxPage)}, readingOf(how))
 	return variablesOf(rows), err
 }

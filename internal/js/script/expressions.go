@@ -189,6 +189,9 @@ func (p *parser) primary() (params []string) {
 	case kind == js.DivToken, kind == js.DivEqToken:
 		p.regularExpression()
 	case isAtom(kind):
+		if p.function != nil && (kind == js.ThisToken || kind == js.SuperToken) {
+			p.function.UsesThis = true
+		}
 		p.advance()
 	default:
 		p.unexpected()

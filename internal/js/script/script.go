@@ -109,6 +109,8 @@ type Function struct {
 	// Entry is where code can be put to run first: after the brace and the directives, the last of which may lack its semicolon.
 	Entry                            int
 	Arrow, Concise, Async, Generator bool
+	// UsesThis says that it, or an arrow that shares its this, has this or super.
+	UsesThis bool
 	// Returns are its own return statements.
 	Returns []*Statement
 	// Suspensions are the offsets of its own await and yield keywords.
@@ -240,6 +242,11 @@ func (s *Script) link() {
 		}
 	})
 	nest(s.Functions, func(inner, outer *Function) { inner.Parent = outer })
+	for _, f := range slices.Backward(s.Functions) {
+		if f.Arrow && f.UsesThis && f.Parent != nil {
+			f.Parent.UsesThis = true
+		}
+	}
 	nest(s.scopes, func(inner, outer *scope) { inner.parent = outer })
 	for _, f := range s.Functions {
 		if f.class != nil {

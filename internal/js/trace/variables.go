@@ -12,10 +12,7 @@ import (
 // maxVariables bounds what one line reads.
 const maxVariables = 64
 
-var (
-	usesThis    = regexp.MustCompile(`\b(this|super)\b`)
-	loadsModule = regexp.MustCompile(`\b(require|import)\s*\(`)
-)
+var loadsModule = regexp.MustCompile(`\b(require|import)\s*\(`)
 
 // chooseVariables gives each site the function's variables that have a value there, and those from further out that the range uses.
 func (p *planner) chooseVariables(sites, inRange []*Site) {
@@ -29,7 +26,6 @@ func (p *planner) chooseVariables(sites, inRange []*Site) {
 			}
 		}
 	}
-	hasThis := f != nil && usesThis.MatchString(p.Outline.Slice(f.Body))
 	exported := p.exportsIn(text.String(), inRange[0].Offset)
 	for _, s := range sites {
 		var own, outer []*script.Variable
@@ -59,7 +55,7 @@ func (p *planner) chooseVariables(sites, inRange []*Site) {
 				s.Variables, s.Outer = append(s.Variables, name), append(s.Outer, name)
 			}
 		}
-		if hasThis {
+		if f != nil && f.UsesThis {
 			s.Variables = append(s.Variables, "this")
 		}
 	}

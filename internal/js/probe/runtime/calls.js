@@ -23,7 +23,7 @@ function call(ev, fn, receiver, args, name, isMethod) {
     const result = rule(ev, fn, receiver, args);
     if (result !== declined) return result;
   }
-  ev.require(isMethod && args.length === 0 && readsOnly(name) ? levelGetters : levelEval, `${name}() may run the program's code or change its data`);
+  ev.require(isMethod && args.length === 0 && readsOnly(name) ? levelGetters : levelEval, `${name}() may run the program's code or change its data`, fn);
   ev.expose(receiver);
   each(args, (arg) => ev.expose(arg));
   return apply(fn, receiver, args);
@@ -209,11 +209,13 @@ allow(Array.prototype, 'includes indexOf lastIndexOf', (ev, fn, receiver, args) 
 });
 allow(Array.prototype, 'slice', (ev, fn, receiver, args) => {
   const copy = copyElements(ev, receiver);
+  ev.expose(receiver);
   return copy ? primitiveArguments(ev, fn, copy, args) : declined;
 });
 allow(Array.prototype, 'join', (ev, fn, receiver, args) => {
   const copy = copyElements(ev, receiver);
   if (!copy) return declined;
+  ev.expose(receiver);
   const separator = args.length && typeof args[0] === 'string' ? args[0].length : 1;
   each(copy, (item) => ev.spend((separator + (typeof ev.coercible(item) === 'string' ? /** @type {string} */ (item).length : 0)) >> 6));
   return primitiveArguments(ev, fn, copy, args);

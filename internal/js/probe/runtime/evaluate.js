@@ -89,6 +89,7 @@ class Evaluation {
 
   /** @param {number} slot */
   exposeName(slot) {
+    this.secret ||= this.slot(slot).secret;
     try {
       if (!this.slot(slot).absent && !isProgramsGlobalGetter(this.slot(slot).name)) this.expose(this.reader(slot));
     } catch {
@@ -114,13 +115,15 @@ class Evaluation {
    * Goes on only at a level that may run this much of the program's code.
    * @param {number} level
    * @param {string} what
+   * @param {object} [code] the function that is to run, or else the object that has it
    */
-  require(level, what) {
+  require(level, what, code) {
     const { level: have, whySafe } = this.reading;
     if (have < level) {
       const way = have < levelGetters ? whySafe || "none of the program's code may run here" : 'that needs allowEval';
       throw this.fail('not_found', `${what}, and ${way}; read the fields behind it instead`);
     }
+    if (code) admit(this, code, what);
     this.ranCode = true;
   }
 
@@ -256,7 +259,7 @@ class Evaluation {
    */
   coercible(value) {
     if (isObject(value) && !isPlainDate(value)) {
-      this.require(levelGetters, 'turning an object into a number or text calls its valueOf or toString');
+      this.require(levelGetters, 'turning an object into a number or text calls its valueOf or toString', value);
       this.expose(value);
     }
     return value;
@@ -294,12 +297,13 @@ class Evaluation {
    */
   property(owner, key) {
     if (isLazyStack(owner, key)) {
-      this.require(levelGetters, "an error's stack is formatted by code that the program can replace");
+      this.require(levelGetters, "an error's stack is formatted by code that the program can replace", owner);
       return owner[key];
     }
+    this.secret ||= holdsHeaderSecret(owner, key);
     const found = lookUp(owner, key);
     if (found && !isHarmless(found, key)) {
-      this.require(levelGetters, found === behindProxy ? `reading ${toText(key)} runs a trap of a Proxy` : `${toText(key)} is a getter`);
+      this.require(levelGetters, found === behindProxy ? `reading ${toText(key)} runs a trap of a Proxy` : `${toText(key)} is a getter`, found.get ?? owner);
       this.expose(owner);
     }
     return owner[key];
@@ -313,7 +317,7 @@ class Evaluation {
     const { name, absent } = this.slot(slot);
     if (!isObject(owner) || isProxy(owner)) throw this.fail('not_found', `the value has no ${name}`);
     const sources = typeof owner === 'function' ? [sourceOf(owner)] : lineageOf(owner).privateSources;
-    if (some(sources, (source) => declaresGetter(source, name))) this.require(levelGetters, `${name} is a getter`);
+    if (some(sources, (source) => declaresGetter(source, name))) this.require(levelGetters, `${name} is a getter`, owner);
     try {
       if (!absent) return this.reader(slot, owner);
     } catch (thrown) {

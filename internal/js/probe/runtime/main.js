@@ -39,6 +39,7 @@ function install(host) {
       outbox.flush(received);
     },
     takePasses,
+    giveUp,
     snapshot,
     returned,
     threw,
@@ -82,6 +83,7 @@ function installForDebugger(binding, require) {
   const transport = realm[binding];
   if (!transport) return realm[globalName]; // this debugger has installed it already
   delete realm[binding];
+  trial.possible = true;
   // A page may have a module loader of that name.
   const inNode = typeof require === 'function' && hasOwn(require, 'extensions') && hasOwn(require, 'cache');
   const process = inNode ? require('process') : realm.process;

@@ -79,7 +79,7 @@ function growsHuge(op, x, y) {
 function hasProperty(ev, owner, key) {
   if (!isObject(owner)) throw ev.fail('error', "TypeError: the right side of 'in' is not an object");
   const name = ev.key(key);
-  if (!isLazyStack(owner, name) && lookUp(owner, name) === behindProxy) ev.require(levelGetters, "'in' runs a trap of a Proxy");
+  if (!isLazyStack(owner, name) && lookUp(owner, name) === behindProxy) ev.require(levelGetters, "'in' runs a trap of a Proxy", owner);
   return name in owner;
 }
 
@@ -87,11 +87,11 @@ function hasProperty(ev, owner, key) {
 function isInstance(ev, value, type) {
   // A bound function has no prototype, and asks its target.
   if (isObject(type) && (peek(type, NativeSymbol.hasInstance) !== defaultHasInstance || !ownValue(type, 'prototype'))) {
-    ev.require(levelGetters, "this 'instanceof' calls the class's Symbol.hasInstance");
+    ev.require(levelGetters, "this 'instanceof' calls the class's Symbol.hasInstance", type);
   }
   for (let link = value; isObject(link); link = getPrototypeOf(link)) {
     if (!isProxy(link)) continue;
-    ev.require(levelGetters, "'instanceof' runs a trap of a Proxy");
+    ev.require(levelGetters, "'instanceof' runs a trap of a Proxy", link);
     break;
   }
   return value instanceof type;

@@ -7,6 +7,7 @@
  * @property {number} hits
  * @property {number} secondEnds
  * @property {number} hitsThisSecond
+ * @property {WeakMap<object, boolean>} returns which of the program's code has been seen to return, and which not to
  *
  * @typedef {object} Site
  * @property {number} number
@@ -49,7 +50,7 @@ function divert(on) {
 function definePoint(declared) {
   const point = mapGet(points, declared.id);
   if (point) point.declared = declared;
-  else mapSet(points, declared.id, { declared, tally: new Tally(declared.id), hits: 0, secondEnds: 0, hitsThisSecond: 0 });
+  else mapSet(points, declared.id, { declared, tally: new Tally(declared.id), hits: 0, secondEnds: 0, hitsThisSecond: 0, returns: new NativeWeakMap() });
 }
 
 /** @type {(id: string, number: number, seal: number, slots: Slot[], traced: Traced | null) => void} */
@@ -110,25 +111,31 @@ function withinRate(point, now) {
 
 /**
  * Records a hit, or counts it as dropped.
- * @type {(site: Site, reader: Reader, step: () => string, extra: string, entry: Callable | null) => void}
+ * @type {(site: Site, reader: Reader, stackOf: (site: Site) => string) => void}
  */
-function record(site, reader, step, extra, entry) {
+function record(site, reader, stackOf) {
   const { point } = site;
-  const { stack, waits } = point.declared;
-  point.hits++;
-  if (outbox.isFull() && !waits) {
-    point.tally.dropped++;
+  const dropped = outbox.isFull() && !point.declared.waits;
+  const captures = dropped ? '' : writeCaptures(site, reader, '');
+  if (trial.balked) {
+    point.hitsThisSecond--;
     return;
   }
-  outbox.add(point.tally, writeHit(site, writeCaptures(site, reader, extra), stack && entry ? writeStack(entry, stack) : '[]', step()));
+  point.hits++;
+  if (dropped) point.tally.dropped++;
+  else outbox.add(point.tally, writeHit(site, captures, stackOf(site), ''));
 }
 
 const noStep = () => '';
 
-/** @type {(site: Site, reader: Reader, now: number) => boolean} */
-function passPoint(site, reader, now) {
+/** @type {(site: Site) => string} */
+const stackBelowHit = ({ point }) => (point.declared.stack ? writeStack(hit, point.declared.stack) : '[]');
+
+/** @type {(site: Site, reader: Reader, now: number, stackOf: (site: Site) => string) => boolean} */
+function passPoint(site, reader, now, stackOf) {
   const { point } = site;
   const { holds, failure } = judge(site, reader);
+  if (trial.balked) return false;
   if (point.declared.stops && (holds || failure)) {
     push(waiting, { site, reader, failure, phase: '', step: noStep });
     return true;
@@ -138,8 +145,15 @@ function passPoint(site, reader, now) {
     point.tally.failure = failure;
   } else if (!holds) point.tally.false++;
   else if (!withinRate(point, now)) point.tally.limited++;
-  else record(site, reader, noStep, '', hit);
+  else record(site, reader, stackOf);
   return false;
+}
+
+/** @type {(site: Site, reader: Reader, now: number) => boolean} */
+function passOrDefer(site, reader, now) {
+  const stops = onTrial(site.point, false, () => passPoint(site, reader, now, stackBelowHit));
+  if (trial.balked) push(trial.deferred, { site, reader, stack: stackBelowHit(site), since: clock() });
+  return stops || trial.balked;
 }
 
 /**
@@ -157,7 +171,7 @@ function hit(number, seal, reader) {
     if (!site || site.seal !== seal || (isSpent(site.point) && !site.point.declared.stops)) return false;
     const { tally, declared } = site.point;
     const start = clock();
-    let stops = site.traced ? passTraced(site, site.traced, reader, start) : passPoint(site, reader, start);
+    let stops = site.traced ? passTraced(site, site.traced, reader, start) : passOrDefer(site, reader, start);
     const end = clock();
     tally.heldMs += end - start;
     outbox.passed(tally, end);
@@ -178,6 +192,7 @@ function hit(number, seal, reader) {
 let stopped = [];
 
 function takePasses() {
+  passDeferred();
   stopped = waiting;
   waiting = [];
   outbox.flush(outbox.sent); // the stop has come after all that was sent
@@ -195,5 +210,5 @@ function stoppedAt(number) {
 /** @type {(number: number) => string} */
 function snapshot(number) {
   const { site, reader, step } = stoppedAt(number);
-  return writeHit(site, writeCaptures(site, reader, ''), '[]', step());
+  return writeHit(site, onTrial(site.point, true, () => writeCaptures(site, reader, '')), '[]', step());
 }

@@ -19,7 +19,7 @@ const boxes = mapped([Number, String, Boolean, BigInt, Symbol], (box) => ({ name
 /**
  * Stands in the place of a value that was not read.
  * @typedef {{ kind: string, type: string, text: string }} Absence
- * @typedef {{ name: string, value: unknown, absence: Absence | null }} Member
+ * @typedef {{ name: string, value: unknown, absence: Absence | null, secret?: boolean }} Member
  */
 
 /** @type {Absence} */
@@ -51,7 +51,7 @@ function ownMember(object, key) {
     // Only a Proxy has a property that nothing describes. The arrays of MobX do.
     if (!found && !lookUp(object, key) && key in object) return member(name, /** @type {any} */ (object)[key]);
     if (!found) return { name, value: undefined, absence: hole };
-    if (isData(found)) return member(name, found.value);
+    if (isData(found)) return { name, value: found.value, absence: null, secret: typeof found.value === 'string' && holdsHeaderSecret(object, key) };
     return { name, value: undefined, absence: found.get ? notRun : null };
   } catch {
     return { name, value: undefined, absence: unreadable };
@@ -150,6 +150,7 @@ class Renderer {
     each(this.queue, (branch) => {
       try {
         branch.json = this.read(branch);
+        if (hasOwn(branch.member, 'secret') && branch.member.secret) branch.json += ',"c":true';
       } catch {
         branch.json = '"k":"u","v":"<unreadable>"';
         branch.children = [];

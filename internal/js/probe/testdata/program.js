@@ -45,10 +45,11 @@ function values(apiKey, n = 7) {
   const trapped = Object.defineProperty([1, 2], 1, { get: () => counted(2) });
   const bare = Object.assign(Object.create(null), { 'a b': 1 }), frozen = Object.freeze({ a: 1 });
   const headers = { host: 'h', cookie: 'crumb' }, key = 'cookie', long = 'x'.repeat(499) + '😀', lone = '\ud800';
+  const message = { rawHeaders: ['Host', 'h', 'Cookie', 'crumb'], _header: 'Set-Cookie: crumb' };
   const many = Array.from({ length: 250 }, (_, i) => i), deep = { a: { b: { c: { d: { e: { f: 1 } } } } } };
   let late = n; // @values
   return [late, n, s, big, nothing, none, negativeZero, symbol, list, sparse, items, bytes, floats, set, map, date, pattern, boxed,
-    order, config, error, loop, lazy, proxy, heir, done, trapped, bare, frozen, headers, key, long, lone, many, deep, apiKey];
+    order, config, error, loop, lazy, proxy, heir, done, trapped, bare, frozen, headers, key, long, lone, many, deep, message, apiKey];
 }
 
 function count(times, text = '') {
@@ -80,6 +81,26 @@ function patched(run) {
   return calls;
 }
 
+/** A list whose third node leads back to itself. */
+class Ring {
+  constructor(i) { this.next = i === 2 ? this : null; }
+  get size() {
+    let size = 0;
+    for (let node = this; node; node = node.next) size++;
+    return size;
+  }
+  get isEmpty() { return false; }
+  get never() { return spin(); }
+}
+function spin() { for (;;); }
+
+function rings(times) {
+  for (let i = 0; i < times; i++) {
+    const ring = new Ring(i);
+    globalThis.ran += ring.next ? 1 : 0; // @rings
+  }
+}
+
 function fail() {
   try {
     throw new TypeError('outer', { cause: new RangeError('inner', { cause: 'text' }) });
@@ -88,6 +109,6 @@ function fail() {
   }
 }
 
-Object.assign(globalThis, { Order, values, count, patched, fail });
+Object.assign(globalThis, { Order, values, count, patched, rings, fail });
 process.stdin.resume(); // it ends with the test
 console.error('ready');
