@@ -6,6 +6,7 @@ WEB       := testdata/web
 EXTENSION := vscode-extension
 LAUNCHER  := internal/dist/npm
 JSPROBE   := internal/js/probe/runtime
+JSPRELOAD := internal/js/preload
 JSPAGE    := internal/js/patch/page
 
 # The tool runs on this machine, whatever it builds for. Without VERSION, it takes the version from git.
@@ -69,8 +70,9 @@ lint: $(TSCLIENT)/node_modules $(WEB)/node_modules $(EXTENSION)/node_modules
 	$(NPM) --prefix $(EXTENSION) run lint
 	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(LAUNCHER)
 	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(JSPROBE)
+	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(JSPRELOAD)
 	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(JSPAGE)
-	$(NODE) $(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/eslint.config.mjs --max-warnings 0 $(LAUNCHER) $(JSPROBE) $(JSPAGE)
+	$(NODE) $(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/eslint.config.mjs --max-warnings 0 $(LAUNCHER) $(JSPROBE) $(JSPRELOAD) $(JSPAGE)
 	$(NODE) $(EXTENSION)/node_modules/.bin/tsc --project $(WEB)
 	$(NODE) $(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/eslint.config.mjs --max-warnings 0 $(WEB)
 	.ci/lint-lua

@@ -16,6 +16,7 @@ export default defineConfig(
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
   },
+  { files: ['internal/js/preload/*.cjs'], languageOptions: { globals: { __dirname: 'readonly', process: 'readonly' } } },
   { files: ['testdata/web/public/*.js'], languageOptions: { sourceType: 'script', globals: { window: 'readonly' } } },
   { files: ['test/**/*.{ts,mts}', 'testdata/web/**/*.{ts,tsx}'], extends: [ts.configs.recommended] },
   {
