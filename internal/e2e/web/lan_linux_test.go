@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -154,7 +155,7 @@ func connectPhone(t *testing.T) (onPhone []string) {
 
 func ip(t *testing.T, wrapper []string, commands ...string) {
 	t.Helper()
-	argv := append(wrapper[:len(wrapper):len(wrapper)], "ip", "-batch", "-")
+	argv := slices.Concat(wrapper, []string{"ip", "-batch", "-"})
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Stdin = strings.NewReader(strings.Join(commands, "\n") + "\n")
 	if printed, err := cmd.CombinedOutput(); err != nil {
