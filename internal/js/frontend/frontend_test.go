@@ -284,7 +284,7 @@ func TestHints(t *testing.T) {
 	for _, step := range [][2]string{
 		{"/a.html?policy=" + url.QueryEscape("default-src 'self'; script-src 'nonce-a' 'strict-dynamic'"), "a page was served, but it has not reported"},
 		{"/a.html?policy=" + url.QueryEscape("script-src 'unsafe-inline'"), "allow 'self' or a nonce in its script-src"},
-		{"/b.html", "add 'self' to its connect-src"},
+		{"/b.html", "give it connect-src 'self'"},
 	} {
 		s.get(step[0])
 		if hint := s.gateway.Info().Reach.Hint; !strings.Contains(hint, step[1]) {

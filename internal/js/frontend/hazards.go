@@ -107,7 +107,7 @@ func policyOf(code *proxy.Code) string {
 func whyBlocked(policies string) string {
 	for policy := range strings.SplitSeq(strings.ToLower(policies), ",") {
 		if name, sources := directive(policy, "connect-src", "default-src"); name != "" && !allowsSelf(sources) {
-			return "the page's content security policy keeps probes from reporting: while you debug, add 'self' to its " + name
+			return "the page's content security policy keeps probes from reporting: while you debug, give it connect-src 'self'"
 		}
 		name, sources := directive(policy, "script-src-elem", "script-src", "default-src")
 		hasNonce := slices.ContainsFunc(sources, func(s string) bool { return strings.HasPrefix(s, "'nonce-") })
