@@ -29,6 +29,10 @@ func TestAttachPauseAndDetach(t *testing.T) {
 		program.Await("ready")
 		r := start(t, launch.Spec{Attach: &launch.Attach{PID: program.PID}})
 
+		runtime, err := r.Client.RuntimeOf(r.Context(), launch.Spec{Attach: &launch.Attach{PID: program.PID}}, "Other.java")
+		r.check(err)
+		r.equal(runtime.Name, "node")
+
 		idle, err := r.Pause(r.Context(), 0)
 		r.check(err)
 		r.equal([]any{idle.Location.Method, r.Value("typeof setTimeout")}, `[<idle> "function"]`)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -39,8 +40,8 @@ func (m *Member) backend() target.Backend {
 	return m.session.run.backend
 }
 
-// backendOf goes from what the client said to what the machine shows. The files come before the command, which may
-// be a launcher in one language of a program in another.
+// backendOf goes from what the client said to what the machine shows. The files come before a command, which may
+// be a launcher in one language of a program in another, and before a port, which may be a tunnel's.
 func (c *Client) backendOf(ctx context.Context, spec launch.Spec, files []string) (target.Backend, error) {
 	r := c.registry
 	if name := spec.NamedRuntime(); name != "" {
@@ -49,19 +50,29 @@ func (c *Client) backendOf(ctx context.Context, spec launch.Spec, files []string
 		}
 		return r.backendNamed(name)
 	}
+	if spec.Attach != nil && spec.Attach.PID != 0 {
+		if backend := c.recognise(ctx, spec); backend != nil {
+			return backend, nil
+		}
+	}
 	for _, file := range append([]string{spec.Program}, files...) {
 		if backend := r.ownerOf(file); backend != nil {
 			return backend, nil
 		}
 	}
+	return cmp.Or(c.recognise(ctx, spec), r.backends[0]), nil
+}
+
+// recognise returns the back end that knows the spec's command or process, or nil.
+func (c *Client) recognise(ctx context.Context, spec launch.Spec) target.Backend {
 	for _, argv := range spec.CommandLines(ctx) {
-		for _, backend := range r.backends {
+		for _, backend := range c.registry.backends {
 			if backend.Recognises(argv, c.absolute(spec.Dir), c.identity.Host.Getenv) {
-				return backend, nil
+				return backend
 			}
 		}
 	}
-	return r.backends[0], nil
+	return nil
 }
 
 func (r *Registry) backendNamed(name string) (target.Backend, error) {
