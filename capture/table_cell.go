@@ -27,7 +27,7 @@ func cellOf(r *Result) cell {
 	case r.Status != StatusOK:
 		return cell{status: r.Status, text: r.Error}
 	case v.Kind == KindNull && v.Text == "undefined":
-		return cell{status: r.Status, kind: KindNull, note: v.Text}
+		return cell{status: r.Status, kind: KindNull, note: strings.TrimSuffix(v.Text+"; "+v.Note, "; ")}
 	case v.Kind == KindNull:
 		return cell{status: r.Status, kind: KindNull, note: v.Note}
 	case v.composite() || v.Kind == KindUnexpanded:

@@ -8,4 +8,8 @@ func TestACellTellsUndefinedFromNull(t *testing.T) {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
+	doubted := Result{Status: StatusOK, Value: Value{Kind: KindNull, Text: "undefined", Note: "in doubt"}}
+	if got := cellOf(&doubted).json(""); got != `{"value":null,"note":"undefined; in doubt"}` {
+		t.Errorf("with a note: got %s", got)
+	}
 }

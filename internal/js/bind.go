@@ -156,6 +156,7 @@ func (t *nodeTarget) bindPlace(ctx context.Context, p *point, c copyOf) (result 
 		s := &site{point: p, script: c.script, location: t.describe(ctx, c.script, inside, from, "")}
 		if !p.Place.AtExit { // a condition cannot see what is returned, so that site pauses
 			names := t.namesAtBreak(ctx, c.script, at.Location, at.Type == "return")
+			names.Droppable = t.droppableAt(ctx, c.script, inside, true)
 			s.register = func(ctx context.Context, remote *probe.Remote, number int) (string, error) {
 				return remote.Site(ctx, p.ID, number, names)
 			}

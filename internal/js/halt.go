@@ -93,6 +93,7 @@ func (h *halt) enter(ctx context.Context, depth int) (*probe.Stop, probe.Frame, 
 	s := t.script(at.Location.Script)
 	frame := probe.Frame{ID: at.ID, Return: t.resultOf(ctx, at), Names: t.namesAtBreak(ctx, s, at.Location, at.Return != nil)}
 	frame.SecretReturn = t.returnsSecret(ctx, at)
+	frame.Names.Droppable = t.droppableAt(ctx, s, at.Location, depth == 0 && len(h.pause.Breakpoints) > 0)
 	if depth == 0 && h.returned != nil {
 		frame.Return, frame.SecretReturn = h.returned, h.secretReturn
 	}

@@ -70,6 +70,7 @@ func TestWhatV8HidesIsNotReadAsAnotherValue(t *testing.T) {
 		lost := r.Capture(r.mark("hidden.js#lost"), "this.rate", "new Set([this]).size")
 		kept := r.Capture(r.mark("hidden.js#kept"), "this.rate", "this.double")
 		block, token, login, fails := exit("label", "$return", "name"), exit("getToken", "$return"), exit("login", "$return"), exit("fail")
+		settled := r.Capture(r.mark("hidden.js#settled"), "spent", "spent.id", "needed", "needed.id")
 		broken := r.Capture(target.Place{File: "broken.js", Line: 1})
 		r.exitsWith(0)
 		for _, result := range r.HitsOf(lost)[0].Captures {
@@ -78,6 +79,9 @@ func TestWhatV8HidesIsNotReadAsAnotherValue(t *testing.T) {
 		r.equal(r.Captured(kept), "3,6")
 		r.contains(r.Captured(block), `"inner",<name cannot be read here: V8 hides it`)
 		r.equal([]any{r.HitsOf(token)[0].Captures[0].Redact(), r.HitsOf(login)[0].Captures[0].Redact()}, "[<redacted> <redacted>]")
+		for i, result := range r.HitsOf(settled)[0].Captures {
+			r.equal(strings.Contains(result.String(), "optimised it away"), i < 2)
+		}
 		r.contains(r.State(fails).Binding.Reason, "never returns")
 		r.contains(r.State(broken).Binding.Reason, "could not be compiled")
 	})

@@ -183,6 +183,23 @@ func (t *nodeTarget) namesAtBreak(ctx context.Context, s *loaded, at cdp.Locatio
 	return names
 }
 
+// droppableAt lists the variables whose undefined is in doubt. A breakpoint keeps its own function from being
+// optimised, so there only a call that has been waiting can have dropped any. It runs in the loop.
+func (t *nodeTarget) droppableAt(ctx context.Context, s *loaded, at cdp.Location, atBreakpoint bool) (names []string) {
+	outline := t.outlineOf(ctx, s)
+	if outline == nil {
+		return nil
+	}
+	offset := outline.Offset(positionOf(at))
+	if f := outline.FunctionAt(offset); atBreakpoint && (f == nil || len(f.Suspensions) == 0 || f.Suspensions[0] > offset) {
+		return nil
+	}
+	for _, v := range outline.Droppable(offset) {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
 // withholdLost keeps a return from reading a namesake in the place of a variable that V8 hides there.
 func withholdLost(names probe.Names, outline *script.Script, returning *script.Function, offset int) {
 	for _, v := range outline.Variables(offset) {

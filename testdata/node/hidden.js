@@ -32,9 +32,15 @@ function fail() {
   throw new Error('never');
 }
 
+async function settle(amount) {
+  const spent = amount.missing, needed = amount.absent;
+  await amount;
+  return needed; // settled
+}
+
 try {
   require('./lib/broken.js');
 } catch {
   new Prices().scale([1]);
 }
-module.exports = [label(true), getToken(), login(), fail];
+module.exports = [label(true), getToken(), login(), fail, settle({})];

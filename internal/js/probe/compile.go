@@ -25,6 +25,8 @@ type Names struct {
 	Spellings map[string]string
 	// Dead are generated names that are not initialised yet. V8 before version 12 reads them as undefined.
 	Dead []string
+	// Droppable are generated names that optimised code may have dropped, and that then read as undefined.
+	Droppable []string
 	// Withheld are generated names, or this, in whose place V8 would give another value. Each has the reason.
 	Withheld map[string]string
 	// Known are the names in scope, and Params the function's parameters in order.
@@ -144,11 +146,12 @@ func (t *table) hasNative() bool {
 
 // slotInfo is Slot of types.d.ts.
 type slotInfo struct {
-	Name   string `json:"name"`
-	Absent string `json:"absent"`
-	Hint   string `json:"hint"`
-	Secret bool   `json:"secret"`
-	Known  bool   `json:"known"`
+	Name      string `json:"name"`
+	Absent    string `json:"absent"`
+	Hint      string `json:"hint"`
+	Secret    bool   `json:"secret"`
+	Known     bool   `json:"known"`
+	Droppable bool   `json:"droppable"`
 }
 
 // reader returns the text of a Reader for one place, and what the runtime must know of its slots.
@@ -171,6 +174,7 @@ func (s slot) compile(names Names) (text string, info slotInfo) {
 	case variableSlot:
 		text, info.Absent = names.spell(s.text)
 		info.Hint, info.Known = names.hint(s.text), slices.Contains(names.Known, s.text)
+		info.Droppable = slices.Contains(names.Droppable, text)
 		info.Secret = s.text == returnName && names.secretReturn
 	case privateSlot:
 		text, info.Absent = names.withPrivates(ownerParameter+"."+s.text, []string{s.text})

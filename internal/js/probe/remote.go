@@ -44,11 +44,6 @@ var library = sync.OnceValue(func() string {
 	return out.String()
 })
 
-// Script installs the runtime. host is the text of a Host, as runtime/main.js has it.
-func Script(host string) string {
-	return "(function(host){'use strict';\n" + library() + "return install(host)})(" + host + ")"
-}
-
 // Source installs the runtime in a context that has the Binding.
 func Source() string {
 	return "(function(require){'use strict';\n" + library() + "return installForDebugger('" + Binding + "',require)})" +

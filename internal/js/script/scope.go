@@ -50,6 +50,27 @@ func (v *Variable) LostAtReturn(f *Function) bool {
 	return f != nil && v.Function == f && (v.scope != f.scope || !f.plain && v.Kind != Parameter)
 }
 
+// Droppable returns the variables that optimised code need not keep at an offset: the function's own that no inner
+// function uses, and that are assigned somewhere or not named again. V8 shows one that it has dropped as undefined.
+func (s *Script) Droppable(offset int) (droppable []*Variable) {
+	f, body := s.FunctionAt(offset), Span{End: s.Len()}
+	if f != nil {
+		body = f.Span
+	}
+	captured, needed := map[*Variable]bool{}, map[*Variable]bool{}
+	for _, r := range s.referencesIn(body) {
+		v := s.Lookup(r.name, r.start)
+		captured[v] = captured[v] || s.FunctionAt(r.start) != f
+		needed[v] = needed[v] || r.start >= offset
+	}
+	for _, v := range s.Variables(offset) {
+		if v.Function == f && v.Kind != Parameter && v.Ready <= offset && !captured[v] && (v.Assigned || !needed[v]) {
+			droppable = append(droppable, v)
+		}
+	}
+	return droppable
+}
+
 type scope struct {
 	Span
 	parent    *scope

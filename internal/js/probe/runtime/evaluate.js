@@ -27,7 +27,7 @@ const shortCircuit = NativeSymbol();
 
 /**
  * The value of one expression, or why it has none.
- * @typedef {{ value: unknown, failure: Failure | null, secret: boolean, secrets: string[], root: boolean }} Outcome
+ * @typedef {{ value: unknown, failure: Failure | null, secret: boolean, secrets: string[], root: boolean, doubt: string }} Outcome
  */
 
 class Evaluation {
@@ -47,6 +47,8 @@ class Evaluation {
     this.ranCode = false;
     /** A secret's name was used to reach a value. */
     this.secret = false;
+    /** Why the outcome may be wrong. */
+    this.doubt = '';
     /** @type {unknown[]} Objects whose secrets may be quoted in the result. */
     this.exposed = [];
     /** @type {Failure | null} Compared by identity, since looking at what the program throws could run its code. */
@@ -66,7 +68,7 @@ class Evaluation {
       failure = this.failure && thrown === this.failure ? this.failure : new Failure('error', describeThrown(thrown));
     }
     const secrets = this.exposed.length ? secretsIn(this.exposed) : [];
-    return { value, failure, secret: this.secret, secrets, root: expression.segments === 0 };
+    return { value, failure, secret: this.secret, secrets, root: expression.segments === 0, doubt: this.doubt };
   }
 
   /** @param {Expression} expression */
@@ -150,12 +152,14 @@ class Evaluation {
 
   /** @param {number} slot */
   name(slot) {
-    const { name, hint, secret, known } = this.slot(slot);
+    const { name, hint, secret, known, droppable } = this.slot(slot);
     this.checkPresent(slot);
     if (this.reading.level < levelGetters && isProgramsGlobalGetter(name)) this.require(levelGetters, `${name} is a getter of the global object`);
     this.secret ||= secret;
     try {
-      return this.reader(slot);
+      const value = this.reader(slot);
+      if (value === undefined && droppable) this.doubt = doubtOf(name);
+      return value;
     } catch (thrown) {
       const error = describeThrown(thrown);
       if (!startsWith(error, 'ReferenceError')) throw thrown;
@@ -377,6 +381,9 @@ class Evaluation {
   }
 }
 
+/** @type {(name: string) => string} */
+const doubtOf = (name) => `V8 also gives undefined for ${name} if it has optimised it away`;
+
 /** @type {(object: object, key: PropertyKey, value: unknown) => void} */
 function defineField(object, key, value) {
   defineProperty(object, key, /** @type {PropertyDescriptor} */ ({ __proto__: null, value, writable: true, enumerable: true, configurable: true }));
@@ -404,9 +411,10 @@ function isProgramsGlobalGetter(name) {
 }
 
 /** @type {(outcome: Outcome, reading: Reading, hidden: Hidden | null) => string} The members of a record.Result. */
-function writeOutcome({ value, failure, secret, secrets, root }, reading, hidden) {
-  if (!failure) return '"v":' + new Renderer(reading, secrets, hidden).render(member('', value), secret, root && reading.shallowRoots);
+function writeOutcome({ value, failure, secret, secrets, root, doubt }, reading, hidden) {
+  if (!failure) return '"v":' + new Renderer(reading, secrets, hidden).render(member('', value), secret, root && reading.shallowRoots, doubt);
   const { status, message } = failure;
+  if (status === 'null_break' && doubt) return `"s":"not_found","e":${quote(`${message} is null or undefined; ${doubt}`)}`;
   if (status === 'null_break') return `"s":"null_break","b":${quote(message)}`;
   return `"s":"${status}","e":${quote(message)},"c":${secret || some(secrets, (part) => contains(message, part))}`;
 }

@@ -12,6 +12,7 @@
  * @property {Member} member
  * @property {string} path
  * @property {boolean} secret
+ * @property {string} doubt
  * @property {number} ref set where it does not lead to the members of the value
  * @property {((value: unknown) => { value: unknown } | null) | null} store gives what is there afterwards, or null if it is refused
  *
@@ -84,14 +85,14 @@ function writeRef(value, path, secret) {
 }
 
 /** @type {(row: Row, reading: Reading) => string} */
-function writeRow({ member: shown, path, secret, ref }, reading) {
-  const tree = new Renderer(reading, [], hiddenMembers).render(shown, secret, false);
+function writeRow({ member: shown, path, secret, doubt, ref }, reading) {
+  const tree = new Renderer(reading, [], hiddenMembers).render(shown, secret, false, doubt);
   const lead = ref ? `,"ref":${ref},"lazy":${shown.absence === notRun}` : writeRef(shown.value, path, secret || namesSecret(shown.name));
   return `{"q":${quote(shown.name)},"v":${tree},"path":${quote(path)}${lead}}`;
 }
 
 /** @type {(shown: Member, path: string, secret: boolean, store?: Row['store']) => Row} */
-const row = (shown, path, secret, store = null) => ({ member: shown, path, secret, ref: 0, store });
+const row = (shown, path, secret, store = null) => ({ member: shown, path, secret, doubt: '', ref: 0, store });
 
 /** @type {(outcome: Outcome, path: string, reading: Reading) => string} */
 const writeEvaluation = (outcome, path, reading) =>
@@ -131,7 +132,7 @@ function variables({ slots, paths, reading }, locals, reader) {
   const rows = [];
   /** @type {Row[]} */
   const outer = [];
-  each(slots, ({ name, absent }, slot) => {
+  each(slots, ({ name, absent, droppable }, slot) => {
     /** @type {Member} */
     let shown = { name, value: undefined, absence: unreadable };
     try {
@@ -139,11 +140,13 @@ function variables({ slots, paths, reading }, locals, reader) {
     } catch {
       // It shows as unreadable.
     }
-    if (name !== 'this' || isReceiver(shown.value)) push(slot < locals ? rows : outer, row(shown, /** @type {string} */ (paths[slot]), false));
+    const one = row(shown, /** @type {string} */ (paths[slot]), false);
+    if (droppable && shown.value === undefined && !shown.absence) one.doubt = doubtOf(name);
+    if (name !== 'this' || isReceiver(shown.value)) push(slot < locals ? rows : outer, one);
   });
   if (outer.length) {
     const absence = { kind: 'u', type: '', text: `<${outer.length} of outer scopes>` };
-    push(rows, { member: { name: '[closure]', value: undefined, absence }, path: '', secret: false, ref: hold(undefined, '', false, outer), store: null });
+    push(rows, { member: { name: '[closure]', value: undefined, absence }, path: '', secret: false, doubt: '', ref: hold(undefined, '', false, outer), store: null });
   }
   return begin(() => jsonList(rows, (one) => writeRow(one, reading)));
 }

@@ -47,6 +47,8 @@ interface Slot {
   secret: boolean;
   /** The source declares it, even if the engine has not kept it. */
   known: boolean;
+  /** If it reads as undefined, that may not be its value. */
+  droppable: boolean;
 }
 
 /** Compiled into the program's own scope: gives a slot's value. `object` is the owner of a #private member. */

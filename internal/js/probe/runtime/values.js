@@ -140,8 +140,9 @@ class Renderer {
    * @param {Member} root
    * @param {boolean} secret
    * @param {boolean} shallow a plain object shows only its direct fields
+   * @param {string} doubt a note for the root
    */
-  render(root, secret, shallow) {
+  render(root, secret, shallow, doubt = '') {
     root.value = unwrapped(root.value);
     if (shallow && isObject(root.value) && shapeOf(root.value) === 'object') this.maxDepth = min(1, this.maxDepth);
     /** @type {Branch} */
@@ -156,6 +157,7 @@ class Renderer {
         branch.children = [];
       }
     });
+    if (doubt) top.json += ',"m":' + quote(doubt);
     if (secret) top.json += ',"c":true';
     return writeBranch(top);
   }
