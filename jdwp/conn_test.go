@@ -98,7 +98,7 @@ func (p peer) command() []byte {
 	p.t.Helper()
 	for {
 		length := p.read(4)
-		if command := append(length, p.read(int(binary.BigEndian.Uint32(length))-4)...); string(command) != nudge {
+		if command := slices.Concat(length, p.read(int(binary.BigEndian.Uint32(length))-4)); string(command) != nudge {
 			return command
 		}
 	}

@@ -52,7 +52,7 @@ func TestHalfOpenConnectionIsToldAndHoldsUpNoCall(t *testing.T) {
 	}
 	r.agent.call("list_hits", nil).Expect(t, want{"count": 1})
 	r.agent.call("remove_breakpoint", args{"breakpoint_id": probed})
-	contains(t, string(r.agent.call("set_breakpoint", r.at("gross", capturing("net"))).Raw), silent)
+	contains(t, r.agent.call("set_breakpoint", r.at("gross", capturing("net"))).Raw, silent)
 	r.agent.refused("resume", args{"wait": true}, silent)
 	r.editor.request("disconnect", nil)
 	r.agent.call("stop_session", nil)
@@ -114,7 +114,7 @@ func TestCutConnectionIsNotCalledTheProgramsEnd(t *testing.T) {
 	r.editor.awaitEvent("terminated", nil)
 	status := r.agent.status().Expect(t, want{"connection": "lost", "exitCode": nil})
 	contains(t, status.Text("notices"), lost)
-	lacks(t, string(status.Raw), "program ended")
+	lacks(t, status.Raw, "program ended")
 	for _, tool := range []string{"get_frames", "resume", "step", "pause"} {
 		r.agent.refused(tool, nil, lost)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// AnyException, as Place.Exception, stands for whatever the runtime can throw. A Target is given Runtime.RootException.
+// AnyException is the Place.Exception for whatever the runtime can throw. A Target is given Runtime.RootException.
 const AnyException = "*"
 
 // Runtime is all that the layers above know of a Backend's language.
