@@ -137,11 +137,8 @@ func (t *debuggee) onEvent(event string, body []byte) {
 		if err = json.Unmarshal(body, &thread); err == nil && thread.Reason == "exited" {
 			t.observer.StepAbandoned(target.ThreadID(thread.ThreadId))
 		}
-	case "debugpyAttach":
-		var child struct{ SubProcessID int }
-		if err = json.Unmarshal(body, &child); err == nil && t.address != "" && child.SubProcessID != 0 {
-			go t.letRun(child.SubProcessID)
-		}
+	case childEvent:
+		t.onChild(body)
 	case "terminated":
 		// debugpy waits for us to close. But this event also comes ahead of the answer to disconnect, and an adapter
 		// that cannot send that answer exits, which leaves the program without a debug port.
@@ -162,24 +159,6 @@ func (t *debuggee) beforeKill(kill control.Kill) {
 		_ = victim.(*debuggee).Flush(ctx)
 	}
 	_ = t.control.AllowKill(ctx, kill)
-}
-
-// letRun frees a child of an attached program, which debugpy holds until a debugger has been there.
-func (t *debuggee) letRun(child int) {
-	ctx, cancel := context.WithTimeout(context.Background(), openingTimeout)
-	defer cancel()
-	socket, err := dial(ctx, t.address, 0)
-	var client *debugpy.Client
-	if err == nil {
-		client, err = debugpy.Attach(ctx, socket, child, func(string, []byte) {})
-	}
-	if err == nil {
-		err = client.Run(ctx)
-		client.Disconnect(ctx)
-	}
-	if err != nil {
-		t.log.WithError(err).Debugf("could not let the child process %d run", child)
-	}
 }
 
 // Serve is part of target.Target.

@@ -154,6 +154,21 @@ func TestExceptionsThatEndLittle(t *testing.T) {
 	})
 }
 
+func TestBreakpointsReachSuspendedFrames(t *testing.T) {
+	pythontest.Each(t, func(t *testing.T, py pythontest.Python) {
+		d := agent(t).Start(script(py, "tasks.py"))
+		d.RunTo("all-suspended")
+		late := map[string]session.Breakpoint{}
+		for _, mark := range []string{"resumed-generator", "resumed-task", "cancelled-task"} {
+			late[mark] = d.Capture(d.At(mark), "1")
+		}
+		same(t, "exit code", d.RunToExit(), 2)
+		for mark, breakpoint := range late {
+			same(t, mark, d.Captured(breakpoint), "1")
+		}
+	})
+}
+
 func TestEntryOfAModule(t *testing.T) {
 	t.Parallel()
 	d := agent(t)

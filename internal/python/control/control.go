@@ -25,8 +25,8 @@ var (
 	uncaught string
 	//go:embed kills.py
 	kills string
-	//go:embed jumps.py
-	jumps string
+	//go:embed events.py
+	events string
 )
 
 // Event is the DAP event whose body is a Stopped.
@@ -64,7 +64,7 @@ type Control struct{ evaluate Evaluate }
 // between: it is to see a stop before the threads' hooks do, and a line only after the lines' hooks.
 func Load(ctx context.Context, evaluate Evaluate, between func() error) (*Control, error) {
 	packed, err := json.Marshal(map[string]string{
-		"server": server, "threads": threads, "lines": lines, "uncaught": uncaught, "kills": kills, "jumps": jumps,
+		"server": server, "threads": threads, "lines": lines, "uncaught": uncaught, "kills": kills, "events": events,
 	})
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func Load(ctx context.Context, evaluate Evaluate, between func() error) (*Contro
 		base64.StdEncoding.EncodeToString(packed)), "repl")
 	c := &Control{evaluate}
 	if err == nil {
-		err = c.call(ctx, "add", arguments{"parts": []string{"threads", "uncaught", "jumps"}}, nil)
+		err = c.call(ctx, "add", arguments{"parts": []string{"threads", "uncaught", "events"}}, nil)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("could not take control, which needs CPython 3.8 and debugpy 1.6 or later: %w", err)

@@ -10,6 +10,7 @@ import dis
 import itertools
 import linecache
 import os
+import re
 import sys
 from types import CodeType, FrameType, ModuleType
 from typing import Any, Callable
@@ -20,13 +21,15 @@ _KIND = "python-line"
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 _ENTERS_WITH = {"SETUP_WITH", "BEFORE_WITH", "BEFORE_ASYNC_WITH", "LOAD_SPECIAL"}
 _ENDS_BLOCK = {"RETURN_VALUE", "RETURN_CONST", "RERAISE", "RAISE_VARARGS", "POP_BLOCK", "PUSH_EXC_INFO"}
+_ESCAPE = re.compile(r"\\.")
 _JUMPS = {*dis.hasjrel, *dis.hasjabs}
 
 
 def _head(path: str, line: int) -> tuple[range, ast.stmt | None]:
     """Returns the statement that begins at a line, with its lines up to its body."""
     try:
-        tree = ast.parse("".join(linecache.getlines(path)))
+        # A backslash can only draw a warning, which the program would print or raise. One that continues a line is kept.
+        tree = ast.parse(_ESCAPE.sub("__", "".join(linecache.getlines(path))))
     except (SyntaxError, ValueError, RecursionError):
         return range(0), None
     for node in ast.walk(tree):

@@ -7,7 +7,6 @@ import copy
 import ctypes
 import re
 import sys
-import warnings
 from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType
 from typing import Any, Callable, Dict
@@ -18,6 +17,7 @@ from .compiler import STAND_INS, Compiler, Run, Unsupported, attribute_name, is_
 from .inert import SHOWING, own_method_within
 from .operators import trace_secrets
 from .places import class_of_code, mangled
+from .quiet import quietly
 from .scope import EVAL, MAX_STEPS, Failure, Scope
 from .secrecy import names_secret
 from .shapes import error_part
@@ -46,8 +46,7 @@ def _parse(text: str, mode: str) -> tuple[str, Any]:
         raise Failure("error", f"the expression has {len(text)} characters; the limit is {_MAX_TEXT}")
     source = _STRING_OR_SPECIAL.sub(_replace_specials, text.strip())
     try:
-        with warnings.catch_warnings():  # which would be printed in the program's output
-            warnings.simplefilter("ignore")
+        with quietly():
             parsed = ast.parse(source, _FILE, mode)
             compile(parsed, _FILE, mode, dont_inherit=True)  # type: ignore[call-overload]
             return source, parsed
@@ -138,8 +137,7 @@ class Expression:
                     node.attr = mangled(cls, node.attr)
                 elif isinstance(node, ast.Name) and is_private(node.id):
                     node.id = mangled(cls, node.id)
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+            with quietly():
                 mode = "eval" if isinstance(parsed, ast.Expression) else "exec"
                 self._codes[cls] = compile(parsed, _FILE, mode, dont_inherit=True)
         return self._codes[cls]

@@ -5,16 +5,17 @@ from __future__ import annotations
 import ast
 import dis
 import os
-import warnings
 from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType, FunctionType
 from typing import Any, Dict, Iterator
 
 from .classes import MAX_CACHED, is_a, mro_of, namespace_of, short_name
+from .quiet import quietly
 from .scope import Failure, locals_of
 
 Place = Dict[str, Any]
 
+_FILE = "<builtin tandem.source>"
 _MAX_SOURCE = 16 << 20
 _DEBUGGER_PACKAGES = ("debugpy", "pydevd", "_pydevd", "_pydev_", "_tandem")
 _MAX_SEARCHED = 2000
@@ -136,10 +137,9 @@ def _compile(path: str) -> tuple[ast.Module, CodeType]:
     try:
         if not os.path.isfile(path) or os.path.getsize(path) > _MAX_SOURCE:
             raise Failure("error", f"{path} is not a file of at most {_MAX_SOURCE >> 20} MB that the program can see")
-        with open(path, "rb") as file, warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            parsed = ast.parse(file.read(), path)
-            return parsed, compile(parsed, path, "exec", dont_inherit=True)
+        with open(path, "rb") as file, quietly():
+            parsed = ast.parse(file.read(), _FILE)
+            return parsed, compile(parsed, _FILE, "exec", dont_inherit=True)
     except SyntaxError as error:
         raise Failure("error", f"{path} has a syntax error at line {error.lineno}: {error.msg}") from None
     except (OSError, ValueError) as error:
