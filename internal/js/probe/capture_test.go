@@ -82,7 +82,8 @@ func TestCaptures(t *testing.T) {
 			map.get("author" + "ization") → <redacted>
 			Object.values(headers)  → ["h", <redacted>]
 			[...map.values()]       → [3, "by object", <redacted>]
-			message                 → Object{rawHeaders=["Host", "h", "Cookie", <redacted>], _header=<redacted>}
+			message                 → Object{rawHeaders=["Host", "h", "Cookie", <redacted>], _header=<redacted>, typed=Object{data=<redacted>, target=Object{type="password", value=<redacted>}}}
+			message.typed.target.value → <redacted>
 			message.rawHeaders[3]   → <redacted>
 			message.rawHeaders.join() → <redacted>
 			headers["ho" + "st"]    → "h"

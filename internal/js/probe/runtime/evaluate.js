@@ -304,7 +304,7 @@ class Evaluation {
       this.require(levelGetters, "an error's stack is formatted by code that the program can replace", owner);
       return owner[key];
     }
-    this.secret ||= holdsHeaderSecret(owner, key);
+    this.secret ||= holdsUnnamedSecret(owner, key);
     const found = lookUp(owner, key);
     if (found && !isHarmless(found, key)) {
       this.require(levelGetters, found === behindProxy ? `reading ${toText(key)} runs a trap of a Proxy` : `${toText(key)} is a getter`, found.get ?? owner);

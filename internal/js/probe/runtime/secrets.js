@@ -43,7 +43,7 @@ function secretsIn(roots) {
     if (typeof value === 'string' && secret && value) push(texts, value);
     if (!isObject(value) || depth === deepest || queue.length >= most) return;
     /** @type {(key: unknown, member: unknown) => void} */
-    const add = (key, member) => push(queue, { value: member, depth: depth + 1, secret: secret || namesSecret(key) || holdsHeaderSecret(value, key) });
+    const add = (key, member) => push(queue, { value: member, depth: depth + 1, secret: secret || namesSecret(key) || holdsUnnamedSecret(value, key) });
     try {
       const shape = shapeOf(value);
       const room = most - queue.length;
@@ -60,10 +60,13 @@ function secretsIn(roots) {
 /**
  * Node.js keeps an HTTP message's headers twice more, where no key names them: as a list of names and values in turn,
  * and as the text that it has sent. The first rule also covers a [name, value] pair.
+ * A page has a password in its field, in that field's props, and in the events that type it.
  * @type {(owner: any, key: unknown) => boolean}
  */
-function holdsHeaderSecret(owner, key) {
+function holdsUnnamedSecret(owner, key) {
   if (key === '_header') return true;
+  if (key === 'value' || key === 'defaultValue') return peek(owner, 'type') === 'password';
+  if (key === 'data' || key === 'key') return peek(peek(owner, 'target'), 'type') === 'password';
   if (typeof key !== 'number' || key % 2 !== 1 || !isObject(owner) || isProxy(owner) || !isArray(owner)) return false;
   const name = ownValue(owner, key - 1);
   return owner.length % 2 === 0 && typeof name === 'string' && !contains(name, ' ') && !contains(name, '=') && namesSecret(name);

@@ -51,7 +51,7 @@ function ownMember(object, key) {
     // Only a Proxy has a property that nothing describes. The arrays of MobX do.
     if (!found && !lookUp(object, key) && key in object) return member(name, /** @type {any} */ (object)[key]);
     if (!found) return { name, value: undefined, absence: hole };
-    if (isData(found)) return { name, value: found.value, absence: null, secret: typeof found.value === 'string' && holdsHeaderSecret(object, key) };
+    if (isData(found)) return { name, value: found.value, absence: null, secret: typeof found.value === 'string' && holdsUnnamedSecret(object, key) };
     return { name, value: undefined, absence: found.get ? notRun : null };
   } catch {
     return { name, value: undefined, absence: unreadable };

@@ -45,7 +45,7 @@ function values(apiKey, n = 7) {
   const trapped = Object.defineProperty([1, 2], 1, { get: () => counted(2) });
   const bare = Object.assign(Object.create(null), { 'a b': 1 }), frozen = Object.freeze({ a: 1 });
   const headers = { host: 'h', cookie: 'crumb' }, key = 'cookie', long = 'x'.repeat(499) + '😀', lone = '\ud800';
-  const message = { rawHeaders: ['Host', 'h', 'Cookie', 'crumb'], _header: 'Set-Cookie: crumb' };
+  const message = { rawHeaders: ['Host', 'h', 'Cookie', 'crumb'], _header: 'Set-Cookie: crumb', typed: { data: 'c', target: { type: 'password', value: 'crumb' } } };
   const many = Array.from({ length: 250 }, (_, i) => i), deep = { a: { b: { c: { d: { e: { f: 1 } } } } } };
   let late = n; // @values
   return [late, n, s, big, nothing, none, negativeZero, symbol, list, sparse, items, bytes, floats, set, map, date, pattern, boxed,
