@@ -100,6 +100,8 @@ type Hit struct {
 	Stack   []Frame `json:"stack,omitempty"`
 	// Step is set for the hits of a range trace. Their values are those before Line runs.
 	Step *Step `json:"step,omitempty"`
+	// SourceLines are those of Source as the running code had it, where that is known. Hits share them, and must not change them.
+	SourceLines []string `json:"-"`
 
 	logMessage *LogMessage
 }

@@ -57,9 +57,6 @@ func (r *Run) absorb(update session.Update) {
 	if access != session.Off {
 		rec.addOutput(update.Output)
 	}
-	if r.inPages && len(update.Hits) > 0 {
-		r.followEdits(probes)
-	}
 	for _, hit := range update.Hits {
 		at := slices.IndexFunc(probes, func(p *probe) bool { return string(p.id) == hit.BreakpointID })
 		if at < 0 {
@@ -67,6 +64,9 @@ func (r *Run) absorb(update session.Update) {
 		}
 		p := probes[at]
 		sources := map[string][]string{hit.Source: p.lines}
+		if hit.SourceLines != nil {
+			sources[hit.Source] = hit.SourceLines
+		}
 		if p.lines == nil { // an exception comes from any file, and so do its callers
 			for _, place := range story.Places(hit) {
 				if sources[place.Source] == nil {

@@ -3,7 +3,7 @@ package investigate
 import (
 	"context"
 	"errors"
-	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,23 +39,39 @@ func (r *Run) widenJoined(ctx context.Context, request Request) error {
 	return nil
 }
 
-// followEdits has the trace quote files as they are now, since a dev server serves each edit within the run.
-func (r *Run) followEdits(probes []*probe) {
-	for _, p := range probes {
+// noteEdits tells once of each target's file that has changed, since a dev server serves each edit within the run.
+// It returns the targets that have had one.
+func (r *Run) noteEdits() (edited []target.BreakpointID) {
+	for _, p := range r.allProbes() {
 		if p.lines == nil {
 			continue
 		}
 		now, err := readLines(p.file)
-		if err != nil || len(now) == 0 || slices.Equal(now, p.lines) {
-			continue
-		}
+		changed := err == nil && !slices.Equal(now, p.lines)
 		r.locked(func() {
-			if p.lines = now; !p.edited {
-				r.notes = append(r.notes, fmt.Sprintf("the file of %s was edited. Later passes are quoted from the new text, which a page runs "+
-					"after a hot update or a reload. The range does not move with its code: reinstrument if that has moved", p))
+			note := filepath.Base(p.file) + " was edited. Each pass is quoted from the text that its page ran. " +
+				"A range does not move with its code: if that has moved, reinstrument and reload"
+			if changed && !p.edited && !slices.Contains(r.notes, note) {
+				r.notes = append(r.notes, note)
 			}
-			p.edited = true
+			if p.edited = p.edited || changed; p.edited {
+				edited = append(edited, p.id)
+			}
 		})
+	}
+	return edited
+}
+
+// explainSilenceOnce leaves the reason for a missing heartbeat, which is the same for all, with the first target.
+func explainSilenceOnce(targets []TargetReport) {
+	told := false
+	for i := range targets {
+		if t := &targets[i]; t.Empty == NoHeartbeat {
+			if told {
+				t.Why = ""
+			}
+			told = true
+		}
 	}
 }
 

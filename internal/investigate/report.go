@@ -90,8 +90,14 @@ func (r *Run) report(ctx context.Context, after, traceBytes int, deadlocks [][]s
 		Run: r.name, State: Waiting, ExitCode: status.ExitCode, Listening: status.Listening, Option: status.Option,
 		Reach: status.Reach, Deadlocks: deadlocks, Cursor: r.cursorOr(nil), Stop: r.currentStop(status),
 	}
+	lines := linesToAccountFor(status)
+	if r.inPages {
+		for _, id := range r.noteEdits() {
+			delete(lines, string(id)) // its hits and its lines may be of different texts
+		}
+	}
 	if after != noTrace {
-		told, cursor := rec.tell(after, traceBytes, linesToAccountFor(status))
+		told, cursor := rec.tell(after, traceBytes, lines)
 		report.Trace, report.Cut, report.Cursor = strings.TrimSpace(told.Text), told.Cut, cursor
 		report.Output = rec.tellOutput(status.State == session.ProgramOver && after == 0)
 	}
@@ -100,6 +106,7 @@ func (r *Run) report(ctx context.Context, after, traceBytes int, deadlocks [][]s
 		for _, p := range r.probes {
 			report.Targets = append(report.Targets, p.diagnose(status, after))
 		}
+		explainSilenceOnce(report.Targets)
 		if reach := status.Reach; reach != nil && reach.Loads == 0 && r.waited {
 			report.LANOffers = reach.Offers
 		}

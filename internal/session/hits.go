@@ -203,6 +203,9 @@ func (s *Session) record(t *liveTarget, b *breakpoint, recorded *target.Recorded
 		BreakpointID: string(b.id), Run: t.run.number, Class: at.Class, Method: at.Method, Line: at.Line, Source: at.Source,
 		Loader: at.Loader, Thread: recorded.Thread.Name, TimestampMs: recorded.Time.UnixMilli(), Mode: "A", Captures: snapshot.Captures,
 	}
+	if at.Edition != nil {
+		hit.SourceLines = at.Edition.Lines
+	}
 	if snapshot.Verdict == target.Stop {
 		hit.Mode = "B"
 	}

@@ -33,7 +33,12 @@ type Location struct {
 	Source string
 	// File is set only in the frames of a Halt, since finding it can take time.
 	File File
+	// Edition is set where several texts of one file can run at once, as in a page after a hot update.
+	Edition *Edition
 }
+
+// Edition is the text that a file had when some code was made from it. It does not change.
+type Edition struct{ Lines []string }
 
 // File is a source file on this machine.
 type File struct {

@@ -51,7 +51,7 @@ func agentInvestigates(s *scene, b *browser) {
 
 	expectTokenNeeded(s, address)
 	equal(t, "the proxy in a browser, without the token", b.visit(withoutToken(t, address)), "403")
-	s.expect("debug_control", shortWait, want{"targets.0.empty": "no_heartbeat", "targets.1.empty": "no_heartbeat", "candidates": nil})
+	s.expect("debug_control", shortWait, want{"targets.0.empty": "no_heartbeat", "targets.1.empty": "no_heartbeat", "targets.1.why": nil, "candidates": nil})
 
 	b.openShop(address)
 	b.awaitText("banner", "Open from 9 to 17")

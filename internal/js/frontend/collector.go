@@ -81,7 +81,7 @@ func (g *gateway) take(report *patch.Report, r *http.Request) (taken bool) {
 			return target.Batch{}
 		}
 		for _, p := range g.points {
-			p.wasLoaded(report.Loaded)
+			p.wasLoaded(report)
 		}
 		batch := g.patcher.Take(report, &from.cursor, from.thread)
 		batch.Entries = g.vetted(batch.Entries)

@@ -172,3 +172,9 @@ func readText(file string) string {
 	data, _ := os.ReadFile(file)
 	return string(data)
 }
+
+// readLines heeds the encoding that a file's project declares.
+func readLines(file string) []string {
+	content, _ := source.Load(file)
+	return content.Lines()
+}

@@ -224,6 +224,19 @@ func TestBindings(t *testing.T) {
 	}
 }
 
+func TestSaysWhichPageLacksAPoint(t *testing.T) {
+	s := newScene(t, map[string]string{"cart.js": cart}, nil)
+	s.report("")
+	s.report(`,"page":"tab","path":"/caf%C3%A9"`)
+	s.arm(line("bp-1", "cart.js", 2))
+	s.load("/cart.js")
+	s.expect("bp-1", target.Bound, "page 2 /café (a browser) was loaded before")
+	s.report(`,"page":"tab","closing":true`)
+	if got := s.bindings["bp-1"]; got.Reason != "" {
+		t.Errorf("after that page has closed: %+v", got)
+	}
+}
+
 func TestReportsAreData(t *testing.T) {
 	s := newScene(t, map[string]string{"cart.js": cart, "private.js": cart}, nil)
 	s.arm(line("bp-1", "cart.js", 2))

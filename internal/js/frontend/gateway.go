@@ -59,7 +59,7 @@ func (b *Backend) openGateway(server *url.URL, attach launch.Attach) (g *gateway
 		server: server, attach: attach, run: rand.Text(), started: time.Now(), limits: newLimits(), files: &files{},
 		points: map[target.BreakpointID]*point{}, pages: map[string]*page{},
 	}
-	g.patcher = patch.New(patch.Config{Run: g.run, Collector: collectorPath, Runtime: runtimePath, Name: g.files.name})
+	g.patcher = patch.New(patch.Config{Run: g.run, Collector: collectorPath, Runtime: runtimePath, Name: g.files.name, Lines: readLines})
 	own := http.NewServeMux()
 	own.HandleFunc("POST "+collectorPath, g.collect)
 	own.HandleFunc("GET "+runtimePath, func(w http.ResponseWriter, _ *http.Request) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -49,7 +50,9 @@ func (g *gateway) pageOf(report *patch.Report, userAgent string) *page {
 		if report.Worker {
 			kind = "worker"
 		}
-		name := fmt.Sprintf("%s %d %s (%s)", kind, g.loads+1, printable.Line(clip(report.Path, 60)), browserOf(userAgent))
+		path, _ := url.PathUnescape(report.Path)
+		path = strings.ToValidUTF8(cmp.Or(path, report.Path), "\uFFFD")
+		name := fmt.Sprintf("%s %d %s (%s)", kind, g.loads+1, printable.Line(clip(path, 60)), browserOf(userAgent))
 		p = &page{thread: target.Thread{ID: target.ThreadID(1 + g.loads*patch.MaxTasks), Name: name}}
 		g.pages[report.Page] = p
 		g.loads++

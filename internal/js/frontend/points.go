@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/tandem-debug/tandem/internal/js/patch"
 	"github.com/tandem-debug/tandem/internal/source"
@@ -21,6 +22,8 @@ type point struct {
 	target.Breakpoint
 	// late says that a page was there before it.
 	late bool
+	// behind has the ids of the pages that were there before it, and have run no script with its probes since.
+	behind map[string]bool
 	// served has the scripts with its probes that no page has yet run, and loaded the latest that one has.
 	served []version
 	loaded *version
@@ -72,7 +75,10 @@ func (g *gateway) Arm(_ context.Context, b target.Breakpoint) (target.Binding, e
 	defer g.mu.Unlock()
 	p := g.points[b.ID]
 	if p == nil || p.Stops != b.Stops || p.Place != b.Place || p.Condition != b.Condition || !slices.Equal(p.Captures, b.Captures) {
-		p = &point{late: g.loads > 0}
+		p = &point{late: g.loads > 0, behind: map[string]bool{}}
+		for id := range g.pages {
+			p.behind[id] = true
+		}
 		g.points[b.ID] = p
 	}
 	p.Breakpoint = b
@@ -153,14 +159,31 @@ func (p *point) wasServed(address string, outcome patch.Outcome) {
 	}
 }
 
-func (p *point) wasLoaded(scripts []string) {
+func (p *point) wasLoaded(report *patch.Report) {
 	p.served = slices.DeleteFunc(p.served, func(v version) bool {
-		ran := slices.Contains(scripts, v.Script)
+		ran := slices.Contains(report.Loaded, v.Script)
 		if ran {
 			p.loaded = &v
 		}
 		return ran
 	})
+	if report.Worker || p.loaded != nil && slices.Contains(report.Loaded, p.loaded.Script) {
+		delete(p.behind, report.Page)
+	}
+}
+
+// pageBehind names an open page in which a point that is bound elsewhere would be missed.
+func (g *gateway) pageBehind(p *point) string {
+	var oldest *page
+	for id := range p.behind {
+		if open := g.pages[id]; open != nil && open.openUntil.After(time.Now()) && (oldest == nil || open.thread.ID < oldest.thread.ID) {
+			oldest = open
+		}
+	}
+	if oldest == nil {
+		return ""
+	}
+	return oldest.thread.Name + " was loaded before it was set, and needs a reload"
 }
 
 func (g *gateway) bindingOf(p *point) target.Binding {
@@ -171,7 +194,8 @@ func (g *gateway) bindingOf(p *point) target.Binding {
 	case p.Place.Exception != "" && g.loads > 0:
 		return target.Binding{State: target.Bound, Engine: target.EngineInline}
 	case p.loaded != nil:
-		return target.Binding{State: target.Bound, Engine: target.EngineInline, Locations: p.loaded.Locations, Reason: sentences(p.loaded.Reason, p.refusal)}
+		why := sentences(p.loaded.Reason, p.refusal, g.pageBehind(p))
+		return target.Binding{State: target.Bound, Engine: target.EngineInline, Locations: p.loaded.Locations, Reason: why}
 	case len(p.served) > 0:
 		why := cmp.Or(g.hazards.policy, "reload the page, and see whether the browser's console has an error")
 		return target.Binding{Reason: fmt.Sprintf("%s was served with its probes, but no page has reported running it; %s", file, why)}

@@ -26,6 +26,8 @@ type document struct {
 	scripts []script.Span
 	pinned  []string
 	policy  string
+	// manifests are where an attribute can go, in the links to a web app manifest on the page's own server.
+	manifests []int
 }
 
 var scriptTypes = []string{"", "module", "text/javascript", "application/javascript", "text/ecmascript", "application/ecmascript"}
@@ -51,6 +53,8 @@ func readDocument(text string) (d document) {
 			foreign++
 		case token.Data == "svg" && kind == html.EndTagToken:
 			foreign = max(0, foreign-1)
+		case opens && token.Data == "link" && strings.EqualFold(attributes["rel"], "manifest") && !namesServer.MatchString(attributes["href"]):
+			d.manifests = append(d.manifests, span.Start+len("<link"))
 		case opens && attributes["integrity"] != "":
 			d.pinned = append(d.pinned, cmp.Or(attributes["src"], attributes["href"]))
 		case opens && strings.EqualFold(attributes["http-equiv"], "content-security-policy"):
@@ -71,6 +75,7 @@ func readDocument(text string) (d document) {
 }
 
 var (
+	namesServer = regexp.MustCompile(`(?i)^\s*([a-z][a-z\d+.-]*:|//)`)
 	policyNonce = regexp.MustCompile(`(?i)script-src[^;,]*?'nonce-([\w+/=-]+)'`)
 	anyNonce    = regexp.MustCompile(`'nonce-([\w+/=-]+)'`)
 	policyHash  = regexp.MustCompile(`(?i)(script|default)-src[^;,]*'sha(256|384|512)-`)
@@ -80,8 +85,9 @@ var (
 func (p *Patcher) Page(source Source) *Result {
 	d := readDocument(source.Text)
 	source.Map = nil
-	s := &served{Source: source, name: p.config.Name, isPage: true, inlines: findInlines(source, d.scripts)}
-	defer p.remember(s)
+	s := p.newServed(source)
+	s.isPage, s.inlines = true, findInlines(source, d.scripts)
+	defer p.history.add(s)
 	policy, nonce := source.Policy+d.policy, ""
 	for _, pattern := range []*regexp.Regexp{anyNonce, policyNonce} {
 		if match := pattern.FindStringSubmatch(policy); match != nil {
@@ -89,6 +95,9 @@ func (p *Patcher) Page(source Source) *Result {
 		}
 	}
 	s.insertions = []insertion{{d.start, `<script src="` + html.EscapeString(p.config.Runtime) + `"` + nonce + `></script>`}}
+	for _, at := range d.manifests { // a browser would ask for it without the cookie, and so without the token
+		s.insertions = append(s.insertions, insertion{at, ` crossorigin="use-credentials"`})
+	}
 	if policyHash.MatchString(policy) {
 		source.Refusal = cmp.Or(source.Refusal, "the page's content security policy allows inline scripts by their hashes, which a probe would change; move the code to a file")
 	}
@@ -116,6 +125,7 @@ func (p *Patcher) Page(source Source) *Result {
 		}
 		result.Outcomes = append(result.Outcomes, outcomes...)
 	}
+	slices.SortStableFunc(s.insertions, func(a, b insertion) int { return a.at - b.at })
 	result.Text, result.Outcomes = insert(source.Text, s.insertions), merged(result.Outcomes)
 	return result
 }

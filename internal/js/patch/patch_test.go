@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/record"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
@@ -120,5 +121,71 @@ func TestReportsAreData(t *testing.T) {
 	}
 	if answer := string(p.Answer(report)); answer != `{"acknowledged":1,"settings":null,"stop":true}` {
 		t.Errorf("another run's page is told %s", answer)
+	}
+}
+
+// frameAt returns where a page that has loaded some scripts is told to be, at a word of what it was served.
+func frameAt(t *testing.T, p *Patcher, address string, got *Result, word string) target.Location {
+	t.Helper()
+	before, _, _ := strings.Cut(got.Text, word)
+	frame := record.Frame{File: record.Text("http://h" + address), Line: 1 + strings.Count(before, "\n"), Column: len(before) - strings.LastIndex(before, "\n")}
+	if _, code, isPage := strings.Cut(before, "<script>"); isPage {
+		before = code
+	}
+	frame.Line += strings.Count(before, "\u2028")
+	return p.knownTo([]string{got.Outcomes[0].Script}).Locate(frame)
+}
+
+func TestLinesAreTheEditors(t *testing.T) {
+	const code = "let s = '\u2028'\nfirst()\nsecond()\n"
+	p := newPatcher()
+	set(t, p, "bp", target.Place{File: "a", Line: 3})
+	for address, got := range map[string]*Result{
+		"/script": p.Script(Source{URL: "/script", File: "/a", Text: code}),
+		"/page":   p.Page(Source{URL: "/page", File: "/a", Text: "<p>\u2028\u2029<script>" + code + "</script>"}),
+	} {
+		if at := frameAt(t, p, address, got, "second()"); at.Line != 3 || !strings.Contains(got.Text, "}second()") || !strings.Contains(got.Text, "\nfirst()") {
+			t.Errorf("%s: line 3 is told as %d, in\n%.400s", address, at.Line, got.Text)
+		}
+	}
+}
+
+func TestEachPageKeepsItsText(t *testing.T) {
+	p := newPatcher()
+	set(t, p, "bp", target.Place{File: "a.js", Line: 2})
+	texts := []string{"\ufeffone()\r\nold()\r\n", "// new\nlatest()\n"}
+	var results []*Result
+	for _, text := range texts {
+		results = append(results, p.Script(Source{URL: "/a.js", File: "/a.js", Text: text, OnDisk: text}))
+	}
+	for i, want := range [][]string{{"one()", "old()"}, {"// new", "latest()"}} {
+		for _, at := range []target.Location{results[i].Outcomes[0].Locations[0], frameAt(t, p, "/a.js", results[i], want[1])} {
+			if !slices.Equal(at.Edition.Lines, want) {
+				t.Errorf("page %d is quoted from %q", i, at.Edition.Lines)
+			}
+		}
+	}
+}
+
+func TestHistoryIsBounded(t *testing.T) {
+	var h history
+	for i := range 10 {
+		h.add(&served{Source: Source{URL: fmt.Sprint("/bundle.js?v=", i)}, sourceBytes: maxServedBytes / 3})
+	}
+	for i := range 10 {
+		h.add(&served{Source: Source{URL: "/a.js"}, scripts: []string{fmt.Sprint(i)}})
+	}
+	if len(h.list()) != 3+maxVersions || h.find("/bundle.js?v=9", nil) == nil {
+		t.Errorf("%d are kept", len(h.list()))
+	}
+}
+
+func TestManifestGetsTheCookie(t *testing.T) {
+	const page = `<link rel=manifest href=//cdn/m><link rel=manifest href="data:,"><script>f()</script><LINK| href="/m" rel=manifest>`
+	p := newPatcher()
+	set(t, p, "bp", target.Place{File: "a.html", Line: 1})
+	got := p.Page(Source{File: "/a.html", Text: strings.Replace(page, "|", "", 1)}).Text
+	if !strings.HasSuffix(got, `</script><LINK crossorigin="use-credentials" href="/m" rel=manifest>`) || strings.Count(got, "crossorigin") != 1 {
+		t.Errorf("got %s", got)
 	}
 }

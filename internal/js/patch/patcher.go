@@ -18,9 +18,6 @@ import (
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
-// maxServed is how many addresses are remembered, for the source lines of stacks.
-const maxServed = 2000
-
 // Config is what stays the same in a run.
 type Config struct {
 	// Run tells this run's pages from those that an earlier one left open. It is no secret.
@@ -29,6 +26,8 @@ type Config struct {
 	Collector, Runtime string
 	// Name gives the Location.Source of a file.
 	Name func(file string) string
+	// Lines, if set, reads a file whose text a Source does not bring, or not in UTF-8.
+	Lines func(file string) []string
 }
 
 // Source is a script or a page as its server sent it.
@@ -82,9 +81,7 @@ type Patcher struct {
 	sites    map[int]site
 	blocks   map[string]int
 	lastSite int
-	served   map[string]*served
-	// servedOrder has the keys of served, oldest first.
-	servedOrder []string
+	history  history
 }
 
 // point is a breakpoint at one version of the settings. It does not change.
@@ -106,7 +103,7 @@ type site struct {
 func New(config Config) *Patcher {
 	return &Patcher{
 		config: config, global: "__tandemPage_" + digest(config.Run),
-		points: map[target.BreakpointID]*point{}, sites: map[int]site{}, blocks: map[string]int{}, served: map[string]*served{},
+		points: map[target.BreakpointID]*point{}, sites: map[int]site{}, blocks: map[string]int{},
 	}
 }
 
@@ -163,18 +160,6 @@ func (p *Patcher) number(script string, sites []site) int {
 		p.sites[p.blocks[script]+i] = s
 	}
 	return p.blocks[script]
-}
-
-func (p *Patcher) remember(s *served) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.served[s.URL] == nil {
-		if p.servedOrder = append(p.servedOrder, s.URL); len(p.servedOrder) > maxServed {
-			delete(p.served, p.servedOrder[0])
-			p.servedOrder = p.servedOrder[1:]
-		}
-	}
-	p.served[s.URL] = s
 }
 
 // Holds reports whether a Place.File, which may be the end of a path, names a file.

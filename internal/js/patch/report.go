@@ -72,7 +72,7 @@ type Cursor struct{ sent int64 }
 
 // Take returns what a report has that the page has not delivered before. Its hits are on the thread, or on one of the MaxTasks from its ID on.
 func (p *Patcher) Take(r *Report, c *Cursor, thread target.Thread) target.Batch {
-	k := known{Patcher: p, points: map[target.BreakpointID]*point{}}
+	k := p.knownTo(r.Loaded)
 	points, _ := p.current()
 	ids := map[string]target.BreakpointID{}
 	for _, b := range points {
@@ -130,6 +130,13 @@ func (p *Patcher) site(number int) site {
 type known struct {
 	*Patcher
 	points map[target.BreakpointID]*point
+	loaded []string
+	// scripts keeps what history has found, by address.
+	scripts map[string]*served
+}
+
+func (p *Patcher) knownTo(loaded []string) known {
+	return known{p, map[target.BreakpointID]*point{}, loaded, map[string]*served{}}
 }
 
 func (k known) Captures(id target.BreakpointID) ([]string, bool) { return k.points[id].Captures, true }
@@ -142,9 +149,11 @@ func (k known) Locate(frame record.Frame) target.Location {
 	if err != nil || address.Path == "" || frame.Line < 1 {
 		return target.Location{Class: cmp.Or(string(frame.Class), "<browser>"), Method: cmp.Or(string(frame.Function), "<unknown>"), Line: -1}
 	}
-	k.mu.Lock()
-	s := k.served[address.RequestURI()]
-	k.mu.Unlock()
+	s, asked := k.scripts[address.RequestURI()]
+	if !asked {
+		s = k.history.find(address.RequestURI(), k.loaded)
+		k.scripts[address.RequestURI()] = s
+	}
 	if s != nil {
 		return s.locateFrame(frame)
 	}

@@ -164,11 +164,13 @@ func TestProxies(t *testing.T) {
 		const raw = { list: [1] }, own = { __v_raw: raw, __v_isReadonly: false }
 		const state = new Proxy(raw, { get: (raw, key) => own[key] ?? tracked.push(key), ownKeys: (raw) => (tracked.push('keys'), Object.keys(raw)) })
 		const hidden = [7, 8], list = new Proxy([], { get: (_, key) => hidden[key], has: () => true })
+		const ref = { dep: {}, __v_isRef: true, _rawValue: 2 }
+		const component = new Proxy({}, { get: (_, key) => ({ __isVue: true, $: { ctx: { n: 3 } } })[key], ownKeys: () => (tracked.push('warning'), []) })
 		globalThis.result = tracked`
 	r := newRig(t)
-	set(t, r.Patcher, "bp", target.Place{File: "a.js", Line: 6}, "state", "list")
+	set(t, r.Patcher, "bp", target.Place{File: "a.js", Line: 8}, "state", "list", "ref", "component")
 	tracked := r.run("a.js", r.Script(Source{File: "/a.js", Text: text}).Text)
-	if got := r.told("bp"); got != "6 state=[list:[1]] list=[7,8]" || !strings.Contains(tracked, "[]") {
+	if got := r.told("bp"); got != "8 state=[list:[1]] list=[7,8] ref=[value:2] component=[n:3]" || !strings.Contains(tracked, "[]") {
 		t.Errorf("got %s, and the page has tracked %s", got, tracked)
 	}
 }

@@ -24,6 +24,7 @@ type unit struct {
 	*served
 	// lineShift is what to add to its lines for those of its own file.
 	lineShift int
+	notLines  separators
 	placesOf  map[int][]place
 	firstOf   map[int]map[int]place
 
@@ -48,13 +49,13 @@ type request struct {
 
 func newUnit(s *served, text string, lineShift int) (*unit, error) {
 	outline, err := script.Parse(text)
-	return &unit{Script: outline, served: s, lineShift: lineShift, placesOf: map[int][]place{}, firstOf: map[int]map[int]place{}}, err
+	return &unit{Script: outline, served: s, lineShift: lineShift, notLines: separatorsIn(text), placesOf: map[int][]place{}, firstOf: map[int]map[int]place{}}, err
 }
 
 // Script patches a script. Call it for every one, so that frames in it are led back to their sources.
 func (p *Patcher) Script(source Source) *Result {
-	s := &served{Source: source, name: p.config.Name}
-	defer p.remember(s)
+	s := p.newServed(source)
+	defer p.history.add(s)
 	result := &Result{Text: source.Text}
 	var requests []request
 	points, _ := p.current()
@@ -127,7 +128,7 @@ func (p *Patcher) patch(s *served, text string, lineShift int, requests []reques
 	sites := make([]site, len(u.probes))
 	for i, at := range u.probes {
 		sites[i] = site{at.point.key, u.locate(at.place)}
-		identity = append(identity, fmt.Sprint(sites[i]))
+		identity = append(identity, fmt.Sprint(at.point.key, at.line, sites[i].location.Source))
 	}
 	id := digest(identity...)
 	insertions = insertionsOf(u.write(id, p.number(id, sites), used, runtime))
@@ -137,6 +138,7 @@ func (p *Patcher) patch(s *served, text string, lineShift int, requests []reques
 	if _, err := script.Parse(insert(text, insertions)); err != nil {
 		return refuse(fmt.Errorf("with its probes it is %w; try other lines", err))
 	}
+	s.scripts = append(s.scripts, id)
 	for i := range outcomes {
 		if len(outcomes[i].Locations) > 0 {
 			outcomes[i].Script = id
@@ -250,7 +252,7 @@ func (u *unit) mapFor(source int) *sourcemap.Map {
 func (u *unit) originOf(offset, source int) origin {
 	at := u.Position(offset)
 	if source == ownFile {
-		return origin{ownFile, at.Line + 1 + u.lineShift, at.Column}
+		return origin{ownFile, at.Line + 1 + u.lineShift - u.notLines.before(offset), at.Column}
 	}
 	if mapping, found := u.Map.Near(at); found && mapping.Source == source {
 		return origin{source, mapping.Original.Line + 1, mapping.Original.Column}

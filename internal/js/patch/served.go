@@ -11,24 +11,61 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/tandem-debug/tandem/internal/js/script"
 	"github.com/tandem-debug/tandem/internal/js/sourcemap"
 	"github.com/tandem-debug/tandem/internal/record"
+	"github.com/tandem-debug/tandem/internal/source"
 	"github.com/tandem-debug/tandem/internal/target"
 )
 
 // served is a script or a page, and what was put into it. It does not change once the Patcher has it.
 type served struct {
 	Source
-	name       func(file string) string
+	config     *Config
 	insertions []insertion
-	isPage     bool
-	inlines    []inline
+	// scripts are the ids of what was patched in it.
+	scripts     []string
+	isPage      bool
+	inlines     []inline
+	sourceBytes int
 
 	indexing          sync.Once
 	original, patched *script.Text
-	files             sync.Map // a source's index to its file
+	separators        separators
+	files, editions   sync.Map // by a source's index
+}
+
+func (p *Patcher) newServed(given Source) *served {
+	s := &served{Source: given, config: &p.config}
+	if s.Map != nil {
+		for _, listed := range s.Map.Sources {
+			if listed.Content != nil {
+				s.sourceBytes += len(*listed.Content)
+			}
+		}
+	}
+	return s
+}
+
+// editionOf returns the text of a source that has a file, or nil.
+func (s *served) editionOf(index int) *target.Edition {
+	if known, ok := s.editions.Load(index); ok {
+		return known.(*target.Edition)
+	}
+	text := s.OnDisk
+	if index != ownFile {
+		text = *cmp.Or(s.Map.Sources[index].Content, new(""))
+	}
+	var edition *target.Edition
+	if text != "" && utf8.ValidString(text) {
+		edition = &target.Edition{Lines: source.Content{Text: strings.TrimPrefix(text, "\ufeff")}.Lines()}
+	} else if s.config.Lines != nil {
+		edition = &target.Edition{Lines: s.config.Lines(s.fileOf(index))}
+	}
+	s.editions.Store(index, edition)
+	return edition
 }
 
 func (s *served) fileOf(source int) string {
@@ -102,16 +139,23 @@ func sameLines(served, written string, last int) bool {
 
 func (s *served) location(at origin, class, function string) target.Location {
 	name, _, _ := strings.Cut(s.URL, "?")
+	var edition *target.Edition
 	if file := s.fileOf(at.source); file != "" {
-		name = s.name(file)
+		name, edition = s.config.Name(file), s.editionOf(at.source)
 	} else if at.source != ownFile {
 		name = path.Clean(s.Map.Sources[at.source].Name)
 	}
-	return target.Location{Class: cmp.Or(class, moduleName(name)), Method: cmp.Or(function, "<anonymous>"), Line: at.line, Source: name}
+	return target.Location{Class: cmp.Or(class, moduleName(name)), Method: cmp.Or(function, "<anonymous>"), Line: at.line, Source: name, Edition: edition}
 }
 
 func (s *served) index() {
-	s.indexing.Do(func() { s.original, s.patched = script.NewText(s.Text), script.NewText(insert(s.Text, s.insertions)) })
+	s.indexing.Do(func() {
+		text := s.Text
+		if s.isPage {
+			text = withoutSeparatorsAround(s.inlines, text)
+		}
+		s.original, s.patched, s.separators = script.NewText(text), script.NewText(insert(text, s.insertions)), separatorsIn(text)
+	})
 }
 
 // movedMap returns a comment with the map of the patched text, for the browser's own tools. They take a script's last.
@@ -137,10 +181,11 @@ func (s *served) locateFrame(frame record.Frame) target.Location {
 	s.index()
 	offset := unpatched(s.patched.Offset(sourcemap.Position{Line: frame.Line - 1, Column: max(frame.Column-1, 0)}), s.insertions)
 	position := s.original.Position(offset)
-	at := origin{source: ownFile, line: position.Line + 1}
+	lineAt := func(offset int) int { return s.original.Position(offset).Line - s.separators.before(offset) }
+	at := origin{source: ownFile, line: lineAt(offset) + 1}
 	for _, in := range s.inlines {
 		if in.Holds(offset) {
-			at.line += in.lineShift - s.original.Position(in.Start).Line
+			at.line += in.lineShift - lineAt(in.Start)
 		}
 	}
 	if s.Map != nil {
@@ -155,13 +200,7 @@ func (s *served) locateFrame(frame record.Frame) target.Location {
 
 // CodeLines returns the lines of a file that can have a capture point, in what has been served so far.
 func (p *Patcher) CodeLines(file string, from, to int) (lines []int) {
-	p.mu.Lock()
-	all := make([]*served, len(p.servedOrder))
-	for i, address := range p.servedOrder {
-		all[i] = p.served[address]
-	}
-	p.mu.Unlock()
-	for _, s := range slices.Backward(all) {
+	for _, s := range slices.Backward(p.history.list()) {
 		scripts := s.inlines
 		if !s.isPage {
 			scripts = []inline{{Span: script.Span{End: len(s.Text)}}}
