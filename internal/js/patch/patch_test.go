@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tandem-debug/tandem/capture"
+	"github.com/tandem-debug/tandem/internal/js/sourcemap"
 	"github.com/tandem-debug/tandem/internal/record"
 	"github.com/tandem-debug/tandem/internal/target"
 )
@@ -36,6 +37,9 @@ func TestSaysWhyNot(t *testing.T) {
 		{Source{Text: "// nothing"}, 2, "there is no code in lines 1 to 2"},
 		{Source{Text: "f()", Refusal: "pinned"}, 0, "pinned"},
 		{Source{Text: "helper()\nf()", OnDisk: "f()"}, 0, "turn on source maps"},
+		{Source{Text: "f()", FileOf: func(int) string { return "/app/a.js" }, Map: &sourcemap.Map{
+			Sources: []sourcemap.Source{{Name: "a.js", Content: new("/*\u2028*/f()")}},
+		}}, 0, "line 1 has the character U+2028"},
 		{Source{Text: "function f(g) { function g() {} return g }"}, 1, "declares g twice"},
 		{Source{Text: `eval("f()\n\n//# sourceURL=webpack://shop/./app/a.js?")`, File: "/dist/main.js"}, 0, "devtool"},
 	} {
@@ -147,6 +151,15 @@ func TestLinesAreTheEditors(t *testing.T) {
 		if at := frameAt(t, p, address, got, "second()"); at.Line != 3 || !strings.Contains(got.Text, "}second()") || !strings.Contains(got.Text, "\nfirst()") {
 			t.Errorf("%s: line 3 is told as %d, in\n%.400s", address, at.Line, got.Text)
 		}
+	}
+}
+
+func TestFirstLineIsNotVites(t *testing.T) {
+	p := newPatcher()
+	set(t, p, "bp", target.Place{File: "a.js", Line: 1})
+	got := p.Script(Source{File: "/a.js", Text: `import.meta.hot = __vite__createHotContext("/a.js");import.meta.env = {"DEV": true};export function f() {}`})
+	if at := got.Outcomes[0].Locations; len(at) != 1 || at[0].Method != "f" {
+		t.Errorf("it is at %+v", at)
 	}
 }
 

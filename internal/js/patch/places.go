@@ -45,6 +45,9 @@ var exportsNoCode = regexp.MustCompile(`^export\s*(\{|\*|(default\s+)?(async\s+)
 // registersComponent matches the statements that React Fast Refresh adds, which maps give to the component's first line.
 var registersComponent = regexp.MustCompile(`^(_c\d* = [\w$]+;|_s\d*\((\)|[\w$]+, ")|\$RefreshReg\$\(|var _c\d*[,;]|var _s\d* = \$RefreshSig\$)`)
 
+// setsUpMeta matches the statements that Vite puts before a module's first line.
+var setsUpMeta = regexp.MustCompile(`^import\.meta\.(env = \{|hot = __vite__)`)
+
 // places lists those that come from a source, in the script's order.
 func (u *unit) places(source int) []place {
 	if known, ok := u.placesOf[source]; ok {
@@ -53,7 +56,7 @@ func (u *unit) places(source int) []place {
 	var all []place
 	refreshes := u.Map != nil && strings.Contains(u.Source.Text, "$RefreshReg$")
 	add := func(at place, mappedBy int) {
-		if refreshes && at.statement != nil && registersComponent.MatchString(u.Slice(at.statement.Span)) {
+		if s := at.statement; s != nil && (refreshes && registersComponent.MatchString(u.Slice(s.Span)) || setsUpMeta.MatchString(u.Slice(s.Span))) {
 			return
 		}
 		if at.origin = u.originOf(mappedBy, source); at.line > 0 && at.Start <= at.End {

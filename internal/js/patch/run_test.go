@@ -165,7 +165,7 @@ func TestProxies(t *testing.T) {
 		const state = new Proxy(raw, { get: (raw, key) => own[key] ?? tracked.push(key), ownKeys: (raw) => (tracked.push('keys'), Object.keys(raw)) })
 		const hidden = [7, 8], list = new Proxy([], { get: (_, key) => hidden[key], has: () => true })
 		const ref = { dep: {}, __v_isRef: true, _rawValue: 2 }
-		const component = new Proxy({}, { get: (_, key) => ({ __isVue: true, $: { ctx: { n: 3 } } })[key], ownKeys: () => (tracked.push('warning'), []) })
+		const component = new Proxy({}, { get: (_, key) => ({ __isVue: true, $: { ctx: { get n() { tracked.push(0) } }, props: { n: 2 }, data: {}, setupState: { n: 3 } } })[key], ownKeys: () => (tracked.push('warning'), []) })
 		globalThis.result = tracked`
 	r := newRig(t)
 	set(t, r.Patcher, "bp", target.Place{File: "a.js", Line: 8}, "state", "list", "ref", "component")

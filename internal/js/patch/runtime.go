@@ -14,7 +14,7 @@ var files embed.FS
 
 var library = sync.OnceValue(func() string {
 	text := probe.Library()
-	for name := range strings.FieldsSeq("courier frames errors page") {
+	for name := range strings.FieldsSeq("courier frames errors vue page") {
 		file, err := files.ReadFile("page/" + name + ".js")
 		if err != nil {
 			panic(err)

@@ -1,8 +1,11 @@
 package patch
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tandem-debug/tandem/internal/js/sourcemap"
 )
 
 // separators are the offsets of U+2028 and U+2029. They end a line for JavaScript, but not for HTML or an editor.
@@ -20,6 +23,18 @@ func separatorsIn(text string) (found separators) {
 func (s separators) before(offset int) int {
 	count, _ := slices.BinarySearch(s, offset)
 	return count
+}
+
+// doubtOfLines is empty if a map's numbers are an editor's up to a line. Some compilers count a separator, and some do not.
+func doubtOfLines(compiled sourcemap.Source, last int) string {
+	if compiled.Content == nil {
+		return ""
+	}
+	at := strings.IndexAny(*compiled.Content, "\u2028\u2029")
+	if line := 1 + strings.Count((*compiled.Content)[:max(at, 0)], "\n"); at >= 0 && line <= last {
+		return fmt.Sprintf(`line %d has the character U+2028 or U+2029, after which a source map's lines cannot be trusted; write it as \u2028 or \u2029`, line)
+	}
+	return ""
 }
 
 // withoutSeparatorsAround gives a page the lines that a browser's stacks have, and keeps its offsets and columns.

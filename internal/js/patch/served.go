@@ -114,8 +114,10 @@ func (s *served) evaluates(file string) bool {
 // refusal says why a place in one of its sources cannot be trusted or changed, or is empty.
 func (s *served) refusal(source int, at target.Place) string {
 	switch {
-	case s.Refusal != "", source != ownFile:
+	case s.Refusal != "":
 		return s.Refusal
+	case source != ownFile:
+		return doubtOfLines(s.Map.Sources[source], max(at.Line, at.EndLine))
 	case s.OnDisk == "" && s.MapError == nil, s.OnDisk != "" && sameLines(s.Text, s.OnDisk, max(at.Line, at.EndLine)):
 		return ""
 	case s.MapError != nil:

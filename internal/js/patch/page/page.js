@@ -28,35 +28,6 @@ function takeSettings({ version, points: all }) {
   });
 }
 
-/** What one of Vue's refs shows as, without its bookkeeping. */
-class Ref {
-  /** @type {unknown} */
-  value;
-}
-/** @type {WeakMap<object, Ref>} Each keeps its Ref, since a trace takes another object for an assignment. */
-const refs = new WeakMap();
-const getRef = refs.get.bind(refs);
-const setRef = refs.set.bind(refs);
-
-/** @type {(value: any) => unknown} Vue answers these keys without making the reader depend on anything. */
-function behindVue(value) {
-  if (typeof value !== 'object' || value === null || !hasOwn(realm, '__VUE__')) return value;
-  try {
-    let raw = value;
-    // A readonly object may wrap a reactive one.
-    for (let layer = 0; layer < 2 && !lookUp(raw, '__v_raw') && raw.__v_isReadonly === !!raw.__v_isReadonly; layer++) raw = raw.__v_raw ?? raw;
-    // A component's proxy logs a warning when its keys are listed.
-    if (!lookUp(raw, '__isVue') && raw.__isVue === true) return raw.$.ctx;
-    if (peek(raw, '__v_isRef') !== true || !hasOwn(raw, '_rawValue')) return raw;
-    const shown = getRef(raw) ?? new Ref();
-    shown.value = peek(raw, '_rawValue');
-    setRef(raw, shown);
-    return shown;
-  } catch {
-    return value;
-  }
-}
-
 /** @type {(config: Config) => object} */
 function installInPage(config) {
   maxTasks = config.maxTasks;
