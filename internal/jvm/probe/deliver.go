@@ -19,16 +19,24 @@ const (
 
 var errLapsed = errors.New("the JVM heard nothing from Tandem for 8 s and switched its probes off; passes since then are missing")
 
+// drops are a point's dropped hits that have no place among the others yet. The counts are read a moment before the
+// records, so a gap between those can take from since, which leaves counted below zero.
+type drops struct{ counted, since int64 }
+
 // deliver hands a batch to the observer.
 func (m *Manager) deliver(r *mirror.Reader, drained agent.Batch) {
 	batch := target.Batch{Entries: make([]target.Entry, 0, min(len(drained.Records), pieceRecords)+2*len(drained.Counts))}
-	dropped := map[*Point]int64{}
+	dropped := map[*Point]*drops{}
 	for _, counts := range drained.Counts {
 		p, _ := counts.Point.Owner.(*Point)
 		m.mu.Lock()
 		p.inline += counts.Passes()
 		m.mu.Unlock()
-		dropped[p] += counts.Dropped
+		if dropped[p] == nil {
+			dropped[p] = &drops{counted: -p.droppedEarly}
+		}
+		dropped[p].counted += counts.Dropped
+		dropped[p].since += counts.DroppedSince
 		batch.Costs = append(batch.Costs, target.Cost{Breakpoint: p.id, Held: counts.Cost, Threads: counts.Threads})
 		// These go first, since a hit can be its breakpoint's last.
 		missed := target.Unrecorded{False: int(counts.False), Filtered: int(counts.Filtered), RateLimited: int(counts.Limited)}
@@ -48,9 +56,9 @@ func (m *Manager) deliver(r *mirror.Reader, drained agent.Batch) {
 		}
 	}
 	for p, rest := range dropped {
-		if rest > 0 {
-			p.lastPick += rest
-			batch.Entries = append(batch.Entries, target.Entry{Breakpoint: p.id, Unrecorded: target.Unrecorded{Dropped: int(rest)}})
+		if p.droppedEarly = max(0, -rest.counted); rest.counted > 0 {
+			p.lastPick += rest.counted
+			batch.Entries = append(batch.Entries, target.Entry{Breakpoint: p.id, Unrecorded: target.Unrecorded{Dropped: int(rest.counted)}})
 		}
 	}
 	for _, counts := range drained.Counts {
@@ -76,7 +84,7 @@ func firstPiece(records []agent.Record) []agent.Record {
 }
 
 // appendHits takes from dropped the hits that are missing before each.
-func (m *Manager) appendHits(r *mirror.Reader, entries []target.Entry, records []agent.Record, dropped map[*Point]int64) []target.Entry {
+func (m *Manager) appendHits(r *mirror.Reader, entries []target.Entry, records []agent.Record, dropped map[*Point]*drops) []target.Entry {
 	hits := make([]target.Recorded, len(records))
 	r.Each(len(records), func(i int) { hits[i] = m.decode(r, &records[i]) })
 	for i := range hits {
@@ -85,8 +93,12 @@ func (m *Manager) appendHits(r *mirror.Reader, entries []target.Entry, records [
 			continue
 		}
 		pick := picksUpTo(p.hitCondition, records[i].Match)
-		gap := min(max(0, pick-p.lastPick-1), dropped[p]) // so that each hit gets its own ordinal
-		p.lastPick, dropped[p] = max(p.lastPick, pick), dropped[p]-gap
+		var gap int64 // so that each hit gets its own ordinal
+		if left := dropped[p]; left != nil {
+			gap = max(0, min(pick-p.lastPick-1, left.counted+left.since))
+			left.counted -= gap
+		}
+		p.lastPick = max(p.lastPick, pick)
 		entries = append(entries, target.Entry{Breakpoint: p.id, Unrecorded: target.Unrecorded{Dropped: int(gap)}, Hit: &hits[i]})
 	}
 	return entries

@@ -36,7 +36,9 @@ type Point struct {
 	outside           struct{ matches, hits int }
 	inline, escalated int64 // passes
 
-	lastPick int64 // used only by deliver
+	// These are used only by deliver.
+	lastPick     int64
+	droppedEarly int64 // drops that were placed before they were counted
 }
 
 // probe is what has been decided for one placement.

@@ -33,6 +33,8 @@ type Counts struct {
 	Recorded int64
 	// Dropped found no room in the ring, or ran out of stack or memory. Ways out of a range are among them.
 	Dropped int64
+	// DroppedSince are in the next Dropped, though some may have come before the last of these records.
+	DroppedSince int64
 	// Cost estimates, from a sample, the time that all these passes took of their threads.
 	Cost time.Duration
 	// Threads estimates how many threads shared that time, from 1 to 64.

@@ -57,6 +57,7 @@ type survey struct {
 	sites    []*Site // those that were free before it
 	freed    []*Point
 	counts   []*jdwp.Call[[]jdwp.Value] // each for a run of adjacent points
+	later    []*jdwp.Call[[]jdwp.Value] // the same, read after the heads
 	ticket   *jdwp.Call[[]jdwp.Value]
 	heads    *jdwp.Call[[]jdwp.Value]
 	watchdog *jdwp.Call[[]jdwp.Value]
@@ -70,16 +71,24 @@ func (rt *Runtime) survey() (s survey) {
 	}
 	conn := rt.vm.Conn
 	slots := slices.Sorted(maps.Keys(rt.points))
+	var runs [][2]int // the first cell, and how many
 	for i, start := 0, 0; i < len(slots); i++ {
 		p := rt.points[slots[i]]
 		if s.points = append(s.points, p); p.freed {
 			s.freed = append(s.freed, p)
 		}
 		if i+1 == len(slots) || slots[i+1] != slots[i]+1 {
-			s.counts = append(s.counts, conn.ArrayValues(rt.counts, slots[start]*pointCells, (i+1-start)*pointCells))
+			runs = append(runs, [2]int{slots[start] * pointCells, (i + 1 - start) * pointCells})
 			start = i + 1
 		}
 	}
+	readCounts := func() (calls []*jdwp.Call[[]jdwp.Value]) {
+		for _, run := range runs {
+			calls = append(calls, conn.ArrayValues(rt.counts, run[0], run[1]))
+		}
+		return calls
+	}
+	s.counts = readCounts()
 	for _, site := range rt.sites {
 		if site.freed {
 			s.sites = append(s.sites, site)
@@ -90,6 +99,7 @@ func (rt *Runtime) survey() (s survey) {
 	// below this one, none is seen without the earlier ones of its thread.
 	s.ticket = conn.ArrayValues(rt.heads, issuedCell, 1)
 	s.heads = conn.ArrayValues(rt.heads, 0, issuedCell)
+	s.later = readCounts()
 	return s
 }
 
@@ -101,7 +111,7 @@ func (rt *Runtime) drain() (weight int64, err error) {
 	}
 	r := rt.vm.NewReader(rt.life)
 	defer r.Close()
-	replies, err := awaitAll(r, append([]*jdwp.Call[[]jdwp.Value]{s.ticket, s.heads, s.watchdog}, s.counts...))
+	replies, err := awaitAll(r, slices.Concat([]*jdwp.Call[[]jdwp.Value]{s.ticket, s.heads, s.watchdog}, s.counts, s.later))
 	if err != nil {
 		return 0, err
 	}
@@ -119,8 +129,10 @@ func (rt *Runtime) drain() (weight int64, err error) {
 		}
 	}
 	cells := slices.Concat(replies[3:]...)
+	later := cells[len(cells)/2:]
 	for i, p := range s.points {
 		if counts := p.tally.advance(p, cells[i*pointCells:], recorded[p]); counts.Passes() > 0 {
+			counts.DroppedSince = max(0, later[i*pointCells+cellDropped].Int()-cells[i*pointCells+cellDropped].Int())
 			batch.Counts = append(batch.Counts, counts)
 		}
 		delete(recorded, p)
