@@ -50,7 +50,8 @@ func readTraces(_ context.Context, p *process.Process) (traces, error) {
 		return traces{}, fmt.Errorf("JVM %d has a network of its own, as in a container; publish its debug port and attach by host and port", pid)
 	}
 
-	found.agentAbsent = !found.agentLoaded
+	// A JVM loads its agents before it makes its performance file. Until then, it may only be starting.
+	found.agentAbsent = !found.agentLoaded && len(perfFiles) > 0
 	found.attachDir, found.ownPID = proc(pid, "root/tmp"), pid
 	if pids := status(pid, "NSpid"); len(pids) > 0 {
 		found.ownPID, _ = strconv.Atoi(pids[len(pids)-1])
