@@ -87,7 +87,7 @@ func TestAnEditorListens(t *testing.T) {
 	fixture := jobs(t, jvmtest.Default(t))
 	e := daptest.Start(t, daptest.Options{Dir: fixture.Sources})
 	e.Attach(attributes{"listen": jvmtest.FreePort(t)})
-	option := e.AwaitOutput("console", `Start a JVM with (\S+=127.0.0.1:\d+)`)[1]
+	option := e.AwaitOutput("console", `Start the program with (\S+=127.0.0.1:\d+)`)[1]
 	mark(t, e, fixture, "FIRST")
 	e.ConfigurationDone()
 

@@ -102,7 +102,7 @@ func TestASourceFileThatCannotRun(t *testing.T) {
 	write(t, filepath.Join(fixture.Sources, "Broken.java"), "class Broken { int i = missing; }")
 	write(t, filepath.Join(fixture.Sources, "Idle.java"), "class Idle {}")
 	for program, words := range map[string]string{
-		"Broken.java": "cannot find symbol", "Idle.java": "has a main method", "Absent.java": "Absent.java", "tool.py": "must be a .java file",
+		"Broken.java": "cannot find symbol", "Idle.java": "has a main method", "Absent.java": "Absent.java", "tool.rb": "must be a .java file",
 	} {
 		contains(t, refusal(t, fixture, launch.Spec{Program: program, Dir: fixture.Sources, JDK: jvmtest.Default(t).Home}), words)
 	}

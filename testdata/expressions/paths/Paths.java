@@ -74,9 +74,12 @@ public class Paths extends Base {
         ClassLoader other = new java.net.URLClassLoader(
             new java.net.URL[] {Paths.class.getProtectionDomain().getCodeSource().getLocation()}, null);
         Class.forName("paths.Foreign", true, other);
-        java.lang.reflect.Constructor<?> maker = other.loadClass("paths.Twin").getConstructor();
-        maker.setAccessible(true);
-        Object theirTwin = maker.newInstance(), ourTwin = new Twin();
+        Object theirTwin, ourTwin = new Twin();
+        { // out of scope below, since a Constructor's fields differ from run to run
+            java.lang.reflect.Constructor<?> maker = other.loadClass("paths.Twin").getConstructor();
+            maker.setAccessible(true);
+            theirTwin = maker.newInstance();
+        }
         int later = one + 1; // work
         System.out.println(later);
     }
