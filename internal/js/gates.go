@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tandem-debug/tandem/internal/js/cdp"
+	"github.com/tandem-debug/tandem/internal/js/probe"
 )
 
 // gate is a place in Node.js's own code at which a breakpoint of ours holds the program.
@@ -61,7 +62,7 @@ func (t *nodeTarget) adjustGates(ctx context.Context) error {
 		if libraries {
 			condition = ""
 		}
-		if err := t.plantGate(ctx, g, condition); err != nil {
+		if err := t.plantGate(ctx, g, probe.Named(condition)); err != nil {
 			return err
 		}
 	}

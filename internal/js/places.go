@@ -111,7 +111,7 @@ func (t *nodeTarget) install(ctx context.Context, at *place) (err error) {
 	if t.exceptions.state != "" && !slices.Contains(conditions, "true") {
 		condition, at.deferred = t.unmuted(ctx, at, condition)
 	}
-	id, err := t.conn.SetBreakpoint(ctx, at.at, condition)
+	id, err := t.conn.SetBreakpoint(ctx, at.at, probe.Named(condition))
 	if err == nil {
 		at.id, t.placesByID[id] = id, at
 	}

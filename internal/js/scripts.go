@@ -81,10 +81,10 @@ func positionOf(at cdp.Location) sourcemap.Position {
 	return sourcemap.Position{Line: at.Line, Column: at.Column}
 }
 
-// addScript runs in the reader. A script without any address is a condition of ours, or the program's eval.
+// addScript runs in the reader. A script without any address is the program's eval.
 func (t *nodeTarget) addScript(parsed cdp.Script) {
 	s := &loaded{Script: parsed}
-	if parsed.URL == "" && parsed.SourceMap == "" {
+	if parsed.URL == probe.ConditionURL || parsed.URL == "" && parsed.SourceMap == "" {
 		return
 	}
 	if !t.isSetUp && !s.isRuntime() {

@@ -251,7 +251,7 @@ func (t *nodeTarget) skips(s *loaded) bool {
 
 // skip has V8 step through the filter's groups, and through our code.
 func (t *nodeTarget) skip(ctx context.Context, filter target.StepFilter) error {
-	patterns := []string{"^" + probe.URL + "$", regexp.QuoteMeta(preload.Script) + "$"}
+	patterns := []string{"^" + probe.ConditionURL + "$", "^" + probe.URL + "$", regexp.QuoteMeta(preload.Script) + "$"}
 	// V8 does not pause at an exception that a skipped script throws, and a range must hear of it.
 	if slices.Contains(filter.Skip, target.SkipRuntime) && (t.step != nil || !t.tracing()) {
 		patterns = append(patterns, "^node:")

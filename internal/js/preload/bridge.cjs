@@ -10,6 +10,7 @@ const { parentPort, workerData } = require('node:worker_threads');
 /** @type {{port: number, token: string, answer: string, main: string, stage: Int32Array}} */
 const { port, token, answer, main, stage } = workerData;
 const HOLDING = 1, RUNNING = 2, OVER = 3;
+const CONDITION_URL = 'tandem:condition';
 
 /** @param {number} next */
 function reach(next) {
@@ -48,8 +49,8 @@ session.on('inspectorNotification', (message) => {
   const { url, sourceMapURL, sessionId = '' } = /** @type {Record<string, string | undefined>} */ (message.params ?? {});
   if (message.method === 'NodeWorker.attachedToWorker') workers.add(sessionId);
   if (message.method === 'NodeWorker.detachedFromWorker') workers.delete(sessionId);
-  // V8 compiles a breakpoint's condition at each pass, and tells of it.
-  if (message.method === 'Debugger.scriptParsed' && !url && !sourceMapURL) return;
+  // V8 compiles a breakpoint's condition at each pass, and tells of it. An eval without a name is of no use either.
+  if (message.method === 'Debugger.scriptParsed' && (url === CONDITION_URL || (!url && !sourceMapURL))) return;
   send(message.method === 'Runtime.consoleAPICalled' ? { method: message.method } : message);
 });
 

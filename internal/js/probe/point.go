@@ -125,6 +125,15 @@ func Join(conditions ...string) string {
 	return "!!((" + strings.Join(conditions, ")|(") + "))"
 }
 
+// Named gives a whole condition the ConditionURL, by which V8 can be told to skip it. Otherwise V8 sets its breakpoint
+// before scripts in each, which throws away what the optimiser is working on, at every pass.
+func Named(condition string) string {
+	if condition == "" {
+		return ""
+	}
+	return condition + "\n//# sourceURL=" + ConditionURL
+}
+
 // Remove sends what a breakpoint has seen, and forgets it and its sites.
 func (r *Remote) Remove(ctx context.Context, id target.BreakpointID) error {
 	r.mu.Lock()

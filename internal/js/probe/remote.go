@@ -20,6 +20,8 @@ import (
 const (
 	// URL names the runtime's script, and those of its evaluations.
 	URL = "tandem:probe"
+	// ConditionURL names the script that V8 makes of a breakpoint's condition at each pass.
+	ConditionURL = "tandem:condition"
 	// Binding is the name in the Runtime.bindingCalled events whose payload is for Received.
 	Binding = "__tandemSend"
 
