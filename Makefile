@@ -1,6 +1,7 @@
 # build, demo and test need Go and a JDK. For the other targets, .ci/tool finds or installs what they need.
 
 BINARY    := bin/tandem$(shell go env GOEXE)
+OUTCOMES  := bin/test-outcomes
 TSCLIENT  := testdata/tsclient
 WEB       := testdata/web
 EXTENSION := vscode-extension
@@ -48,11 +49,13 @@ tools: $(TSCLIENT)/node_modules $(WEB)/node_modules $(EXTENSION)/node_modules
 	for tool in golangci-lint luacheck lua-language-server ruff mypy; do .ci/tool $$tool || exit; done
 
 test:
-	.ci/test ./...
+	@mkdir -p $(dir $(OUTCOMES))
+	OUTCOMES=$(OUTCOMES) .ci/test ./...
 
 # `test` has had the race detector. With it, the five JDKs take too long for CI; `make test-all RACE=on` keeps it.
+# What `test` has passed is not run again.
 test-all: test $(TSCLIENT)/node_modules $(WEB)/node_modules test-vscode
-	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m $(WIDER_PACKAGES)
+	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m -skip "$$(.ci/repeats $(OUTCOMES))" $(WIDER_PACKAGES)
 
 test-vscode: vsix
 	$(NPM) --prefix $(EXTENSION) test
