@@ -24,6 +24,9 @@ VSIX    = dist/tandem-$(TARGET).vsix
 # The packages that have tests for each JDK, or with the tag `all`. For the others, test-all would only repeat test.
 WIDER_PACKAGES = $(sort $(dir $(shell grep -rlE 'jvmtest\.Each|^//go:build (.* )?all( |$$)' --include='*_test.go' .)))
 
+# These go first, since their tests wait out time limits, and at the end would leave the cores idle.
+WAITING = ./mcp
+
 # What the tests of test-all look for, as .ci/with names it.
 WIDER_NEEDS = node node22 debugpy jdks kotlin maven gradle tomcat frameworks h2 guava jacoco nvim helix chromium namespaces
 
@@ -50,12 +53,12 @@ tools: $(TSCLIENT)/node_modules $(WEB)/node_modules $(EXTENSION)/node_modules
 
 test:
 	@mkdir -p $(dir $(OUTCOMES))
-	OUTCOMES=$(OUTCOMES) .ci/test ./...
+	OUTCOMES=$(OUTCOMES) .ci/test $(WAITING) ./...
 
 # `test` has had the race detector. With it, the five JDKs take too long for CI; `make test-all RACE=on` keeps it.
 # What `test` has passed is not run again.
 test-all: test $(TSCLIENT)/node_modules $(WEB)/node_modules test-vscode
-	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m -skip "$$(.ci/repeats $(OUTCOMES))" $(WIDER_PACKAGES)
+	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m -skip "$$(.ci/repeats $(OUTCOMES))" $(WAITING) $(WIDER_PACKAGES)
 
 test-vscode: vsix
 	$(NPM) --prefix $(EXTENSION) test
