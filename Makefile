@@ -56,9 +56,9 @@ test:
 	OUTCOMES=$(OUTCOMES) .ci/test $(WAITING) ./...
 
 # `test` has had the race detector. With it, the five JDKs take too long for CI; `make test-all RACE=on` keeps it.
-# What `test` has passed is not run again.
+# What `test` has passed is not run again, nor what SKIP matches.
 test-all: test $(TSCLIENT)/node_modules $(WEB)/node_modules test-vscode
-	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m -skip "$$(.ci/repeats $(OUTCOMES))" $(WAITING) $(WIDER_PACKAGES)
+	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m -skip "$$(.ci/repeats $(OUTCOMES))$${SKIP:+|$$SKIP}" $(WAITING) $(WIDER_PACKAGES)
 
 test-vscode: vsix
 	$(NPM) --prefix $(EXTENSION) test
