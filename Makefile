@@ -21,8 +21,12 @@ GOARCH ?= $(shell go env GOARCH)
 TARGET  = $(GOOS:windows=win32)-$(GOARCH:amd64=x64)
 VSIX    = dist/tandem-$(TARGET).vsix
 
+tests_with = $(shell grep -rlE '$(1)' --include='*_test.go' --exclude-dir=node_modules .)
+TAG_LINE := ^//go:build (.* )?all( |$$)
+TAGGED_TESTS = $(call tests_with,$(TAG_LINE))
+
 # The packages that have tests for each JDK, or with the tag `all`. For the others, test-all would only repeat test.
-WIDER_PACKAGES = $(sort $(dir $(shell grep -rlE 'jvmtest\.Each|^//go:build (.* )?all( |$$)' --include='*_test.go' .)))
+WIDER_PACKAGES = $(sort $(dir $(call tests_with,jvmtest\.Each) $(TAGGED_TESTS)))
 
 # These go first, since their tests wait out time limits, and at the end would leave the cores idle.
 WAITING = ./mcp
@@ -58,7 +62,8 @@ test:
 # `test` has had the race detector. With it, the five JDKs take too long for CI; `make test-all RACE=on` keeps it.
 # What `test` has passed is not run again, nor what SKIP matches.
 test-all: test $(TSCLIENT)/node_modules $(WEB)/node_modules test-vscode
-	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m -skip "$$(.ci/repeats $(OUTCOMES))$${SKIP:+|$$SKIP}" $(WAITING) $(WIDER_PACKAGES)
+	repeats=$$(.ci/repeats $(OUTCOMES) $(TAGGED_TESTS)) && \
+	RACE=$(or $(RACE),off) .ci/with $(WIDER_NEEDS) -- .ci/test -tags all -timeout 25m -skip "$$repeats$${SKIP:+|$$SKIP}" $(WAITING) $(WIDER_PACKAGES)
 
 test-vscode: vsix
 	$(NPM) --prefix $(EXTENSION) test

@@ -7,10 +7,9 @@ const { connect } = require('node:net');
 const { createInterface } = require('node:readline');
 const { parentPort, workerData } = require('node:worker_threads');
 
-/** @type {{port: number, token: string, answer: string, main: string, stage: Int32Array}} */
-const { port, token, answer, main, stage } = workerData;
+/** @type {{port: number, token: string, answer: string, main: string, conditionURL: string, stage: Int32Array}} */
+const { port, token, answer, main, conditionURL, stage } = workerData;
 const HOLDING = 1, RUNNING = 2, OVER = 3;
-const CONDITION_URL = 'tandem:condition';
 
 /** @param {number} next */
 function reach(next) {
@@ -50,7 +49,7 @@ session.on('inspectorNotification', (message) => {
   if (message.method === 'NodeWorker.attachedToWorker') workers.add(sessionId);
   if (message.method === 'NodeWorker.detachedFromWorker') workers.delete(sessionId);
   // V8 compiles a breakpoint's condition at each pass, and tells of it. An eval without a name is of no use either.
-  if (message.method === 'Debugger.scriptParsed' && (url === CONDITION_URL || (!url && !sourceMapURL))) return;
+  if (message.method === 'Debugger.scriptParsed' && (url === conditionURL || (!url && !sourceMapURL))) return;
   send(message.method === 'Runtime.consoleAPICalled' ? { method: message.method } : message);
 });
 

@@ -15,7 +15,7 @@ if (!isMainThread) {
   holdWorker();
 } else if (hasInspector()) {
   try {
-    /** @type {{port: number, token: string, answer: string, launchers: string}} */
+    /** @type {{port: number, token: string, answer: string, launchers: string, conditionURL: string}} */
     const settings = JSON.parse(readFileSync(join(__dirname, 'settings.json'), 'utf8'));
     const main = mainFile();
     if (!new RegExp(settings.launchers).test(main.replaceAll('\\', '/'))) debug({ ...settings, main });

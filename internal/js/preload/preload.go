@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tandem-debug/tandem/internal/js/cdp"
+	"github.com/tandem-debug/tandem/internal/js/probe"
 	"github.com/tandem-debug/tandem/internal/launch"
 )
 
@@ -69,6 +70,7 @@ func Listen(scratch *launch.Scratch) (*Server, error) {
 	s.life, s.end = context.WithCancel(context.Background())
 	settings, err := json.Marshal(map[string]any{
 		"port": listener.Addr().(*net.TCPAddr).Port, "token": s.token, "answer": s.answer, "launchers": Launchers.String(),
+		"conditionURL": probe.ConditionURL,
 	})
 	_, settingsErr := scratch.Write("settings.json", settings)
 	_, bridgeErr := scratch.Write(Bridge, bridgeSource)
